@@ -1,0 +1,1 @@
+mkb_library(exporters mkb_codec)

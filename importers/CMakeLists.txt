@@ -1,0 +1,1 @@
+mkb_library(importers mkb_codec)

@@ -1,0 +1,1 @@
+mkb_library(constraints mkb_schema)

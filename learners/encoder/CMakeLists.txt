@@ -1,0 +1,1 @@
+mkb_library(encoder mkb_schema)

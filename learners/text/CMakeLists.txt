@@ -1,0 +1,1 @@
+mkb_library(text mkb_schema)

@@ -1,0 +1,1 @@
+mkb_library(memory mkb_learners)

@@ -1,0 +1,1 @@
+mkb_library(store mkb_codec)

@@ -1,0 +1,1 @@
+mkb_library(schema fmt::fmt Threads::Threads)
