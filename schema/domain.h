@@ -11,16 +11,16 @@ namespace mkb {
 // A rule about the source elements that match some labels.
 struct Constraint {
   enum class Kind {
-    frequency,    // {a}: between min and max source elements match a
-    nested,       // {outer, inner}: what matches inner lies inside what matches outer
-    not_nested,   // {outer, inner}: it does not
-    contiguous,   // {a, b}: they are siblings, and those between them match nothing
-    exclusive,    // {a, b}: they are not both matched
-    numeric,      // {a}: what matches a holds numbers
-    textual,      // {a}: what matches a holds text that is not numbers
-    key,          // {a}: what matches a has no repeated value
-    determines,   // {a, ..., z}: what matches the others functionally determines what matches z
-    proximity,    // {a, b}: the nearer they are, the better; always soft
+    frequency,   // {a}: between min and max source elements match a
+    nested,      // {outer, inner}: what matches inner lies inside what matches outer
+    not_nested,  // {outer, inner}: it does not
+    contiguous,  // {a, b}: they are siblings, and those between them match nothing
+    exclusive,   // {a, b}: they are not both matched
+    numeric,     // {a}: what matches a holds numbers
+    textual,     // {a}: what matches a holds text that is not numbers
+    key,         // {a}: what matches a has no repeated value
+    determines,  // {a, ..., z}: what matches the others functionally determines what matches z
+    proximity,   // {a, b}: the nearer they are, the better; always soft
   };
 
   Kind kind = Kind::frequency;
