@@ -1,0 +1,21 @@
+// From bytes to UTF-8, through ICU.
+#pragma once
+
+#include <functional>
+#include <string>
+#include <string_view>
+
+namespace mkb {
+
+// The encoding that a byte order mark names; else UTF-8, if the bytes are that; else the guess of ICU's detector.
+std::string detect_encoding(std::string_view bytes);
+
+// Hands over the text in pieces, without a byte order mark, until `take` returns false. A piece may end inside a
+// character. Throws Error for an unknown encoding, or for bytes that are not in it.
+void decode_pieces(std::string_view bytes, const std::string& encoding,
+                   const std::function<bool(std::string_view)>& take);
+
+// The whole text. An empty `encoding` is detected.
+std::string decode_text(std::string_view bytes, const std::string& encoding = "");
+
+}  // namespace mkb

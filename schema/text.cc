@@ -1,0 +1,31 @@
+#include "schema/text.h"
+
+namespace mkb {
+
+std::string_view trimmed(std::string_view text) {
+  static constexpr std::string_view kNoBreakSpace = "\u00A0";
+  const auto is_space = [](char c) { return c == ' ' || (c >= '\t' && c <= '\r'); };
+  while (!text.empty() && (is_space(text.front()) || text.starts_with(kNoBreakSpace))) {
+    text.remove_prefix(is_space(text.front()) ? 1 : kNoBreakSpace.size());
+  }
+  while (!text.empty() && (is_space(text.back()) || text.ends_with(kNoBreakSpace))) {
+    text.remove_suffix(is_space(text.back()) ? 1 : kNoBreakSpace.size());
+  }
+  return text;
+}
+
+std::string ascii_lower(std::string_view text) {
+  std::string lower(text);
+  for (char& c : lower) {
+    if (c >= 'A' && c <= 'Z') c += 'a' - 'A';
+  }
+  return lower;
+}
+
+std::string_view clipped(std::string_view text, size_t max_bytes) {
+  if (text.size() <= max_bytes) return text;
+  while (max_bytes > 0 && (text[max_bytes] & 0xC0) == 0x80) --max_bytes;
+  return text.substr(0, max_bytes);
+}
+
+}  // namespace mkb

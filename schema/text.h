@@ -1,0 +1,19 @@
+// Small operations on UTF-8 text, in which only ASCII letters have case.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace mkb {
+
+inline constexpr size_t kMaxValueBytes = 2000;  // of one sample value
+
+// Without the white space at its ends, no-break spaces included.
+std::string_view trimmed(std::string_view text);
+
+std::string ascii_lower(std::string_view text);
+
+// At most `max_bytes` from the start, ending with a whole character.
+std::string_view clipped(std::string_view text, size_t max_bytes);
+
+}  // namespace mkb
