@@ -21,7 +21,7 @@ class Encoder {
   explicit Encoder(const std::filesystem::path& folder);
   ~Encoder();
 
-  const std::string& name() const;
+  const std::string& name() const;  // that of the folder, with links followed
   size_t dimensions() const;
 
   // One vector of length 1 for each sentence, end to end. Recent ones are kept in a bounded cache.
