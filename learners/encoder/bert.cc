@@ -111,7 +111,8 @@ Bert::Bert(const std::filesystem::path& folder) {
                      tensors_->floats(name + ".LayerNorm.bias", {width_}), config.value("layer_norm_eps", 1e-12F)};
   };
   const auto linear = [&](const std::string& name, size_t outputs, size_t inputs) {
-    return Linear(tensors_->floats(name + ".weight", {outputs, inputs}), tensors_->floats(name + ".bias", {outputs}));
+    return ByteLinear(tensors_->floats(name + ".weight", {outputs, inputs}),
+                      tensors_->floats(name + ".bias", {outputs}));
   };
   words_ = embeddings("word", "vocab_size");
   positions_ = embeddings("position", "max_position_embeddings");

@@ -29,7 +29,7 @@ class Bert {
  private:
   class Tensors;
   struct Layer {
-    Linear query, key, value, merge, widen, narrow;
+    ByteLinear query, key, value, merge, widen, narrow;
     LayerNorm after_attention, after_narrowing;
   };
 

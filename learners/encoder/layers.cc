@@ -23,7 +23,7 @@ namespace {
 constexpr size_t kPanel = 16;
 constexpr size_t kRun = 4;
 constexpr size_t kTileRows = 4;
-using Tile = std::array<std::array<int32_t, kPanel>, kTileRows>;
+struct alignas(32) Tile : std::array<std::array<int32_t, kPanel>, kTileRows> {};
 
 void multiply_portably(const uint8_t* rows, const int8_t* panel, size_t inputs, Tile& tile) {
   tile = {};
@@ -42,21 +42,21 @@ __attribute__((target("avx2"))) void multiply_avx2(const uint8_t* rows, const in
                                                    Tile& tile) {
   const __m256i ones = _mm256_set1_epi16(1);
   const auto* weights = reinterpret_cast<const __m256i*>(panel);
-  __m256i sums[kTileRows][2] = {};
+  __v8si sums[kTileRows][2] = {};  // as __m256i, GCC would keep each sum in two registers
   for (size_t k = 0; k < inputs; k += 2 * kRun, weights += 4) {
     for (size_t row = 0; row < kTileRows; ++row) {
       const __m256i first = _mm256_broadcastd_epi32(_mm_loadu_si32(rows + row * inputs + k));
       const __m256i second = _mm256_broadcastd_epi32(_mm_loadu_si32(rows + row * inputs + k + kRun));
       for (size_t half = 0; half < 2; ++half) {
-        const __m256i narrow = _mm256_add_epi16(_mm256_maddubs_epi16(first, _mm256_loadu_si256(weights + half)),
-                                                _mm256_maddubs_epi16(second, _mm256_loadu_si256(weights + 2 + half)));
-        sums[row][half] = _mm256_add_epi32(sums[row][half], _mm256_madd_epi16(narrow, ones));
+        const __m256i narrow = _mm256_add_epi16(_mm256_maddubs_epi16(first, weights[half]),
+                                                _mm256_maddubs_epi16(second, weights[2 + half]));
+        sums[row][half] += reinterpret_cast<__v8si>(_mm256_madd_epi16(narrow, ones));
       }
     }
   }
   for (size_t row = 0; row < kTileRows; ++row) {
     for (size_t half = 0; half < 2; ++half) {
-      _mm256_storeu_si256(reinterpret_cast<__m256i*>(tile[row].data()) + half, sums[row][half]);
+      reinterpret_cast<__v8si*>(tile[row].data())[half] = sums[row][half];
     }
   }
 }
@@ -84,6 +84,21 @@ MKB_VECTORISED float weight_step(const float* weights, size_t inputs) {
   return largest / 126;
 }
 
+// For each input, the square root of its weights' typical size. Moving that factor from the weights to the input halves
+// the worst rounding error, since the inputs that grow very large have small weights.
+MKB_VECTORISED std::vector<float> balance_of(std::span<const float> weights, size_t inputs) {
+  std::vector<float> balance(inputs, 1e-12F);
+  for (size_t row = 0; row < weights.size(); row += inputs) {
+    for (size_t k = 0; k < inputs; ++k) balance[k] += weights[row + k] * weights[row + k];
+  }
+  for (float& value : balance) value = std::sqrt(std::sqrt(value));
+  return balance;
+}
+
+MKB_VECTORISED void scale_row(const float* row, std::span<const float> factors, float* __restrict scaled) {
+  for (size_t k = 0; k < factors.size(); ++k) scaled[k] = row[k] * factors[k];
+}
+
 // Returns the sum of the rounded weights.
 MKB_VECTORISED int round_weights(const float* weights, size_t inputs, float step, int8_t* __restrict rounded) {
   int sum = 0;
@@ -102,8 +117,8 @@ struct RowScale {
 MKB_VECTORISED RowScale round_row(const float* x, size_t inputs, uint8_t* __restrict bytes) {
   float low = x[0], high = x[0];
   for (size_t k = 0; k < inputs; ++k) {
-    low = std::min(low, x[k]);
-    high = std::max(high, x[k]);
+    low = std::fmin(low, x[k]);
+    high = std::fmax(high, x[k]);
   }
   const float step = std::max(high - low, 1e-20F) / 255;
   // NOLINTNEXTLINE(bugprone-incorrect-roundings): never negative
@@ -125,27 +140,35 @@ constexpr float kExponentLimit = 60;
 
 }  // namespace
 
-Linear::Linear(std::span<const float> weights, std::span<const float> bias)
-    : inputs_(weights.size() / bias.size()), panels_(weights.size()), bias_(bias.begin(), bias.end()) {
+ByteLinear::ByteLinear(std::span<const float> weights, std::span<const float> bias)
+    : inputs_(weights.size() / bias.size()),
+      balance_(balance_of(weights, inputs_)),
+      panels_(weights.size()),
+      bias_(bias.begin(), bias.end()) {
+  std::vector<float> inverse(inputs_), row(inputs_);
+  std::ranges::transform(balance_, inverse.begin(), [](float factor) { return 1 / factor; });
   std::vector<int8_t> rounded(inputs_);
   for (size_t output = 0; output < bias.size(); ++output) {
-    const float* row = &weights[output * inputs_];
-    scales_.push_back(weight_step(row, inputs_));
-    sums_.push_back(round_weights(row, inputs_, scales_.back(), rounded.data()));
+    scale_row(&weights[output * inputs_], inverse, row.data());
+    scales_.push_back(weight_step(row.data(), inputs_));
+    sums_.push_back(round_weights(row.data(), inputs_, scales_.back(), rounded.data()));
     int8_t* column = &panels_[output / kPanel * kPanel * inputs_ + output % kPanel * kRun];
     for (size_t k = 0; k < rounded.size(); k += kRun) std::memcpy(column + k * kPanel, &rounded[k], kRun);
   }
 }
 
-void Linear::apply(std::span<const float> x, std::span<float> y) const {
+void ByteLinear::apply(std::span<const float> x, std::span<float> y) const {
   const size_t rows = x.size() / inputs_, outputs = bias_.size();
   std::vector<uint8_t> bytes((rows + kTileRows - 1) * inputs_);
   std::vector<RowScale> row_scales(rows);
-  for (size_t row = 0; row < rows; ++row)
-    row_scales[row] = round_row(&x[row * inputs_], inputs_, &bytes[row * inputs_]);
+  std::vector<float> balanced(inputs_);
+  for (size_t row = 0; row < rows; ++row) {
+    scale_row(&x[row * inputs_], balance_, balanced.data());
+    row_scales[row] = round_row(balanced.data(), inputs_, &bytes[row * inputs_]);
+  }
 
   const auto multiply = fastest_multiply();
-  alignas(32) Tile tile;
+  Tile tile;
   for (size_t column = 0; column < outputs; column += kPanel) {
     for (size_t row = 0; row < rows; row += kTileRows) {
       multiply(&bytes[row * inputs_], &panels_[column * inputs_], inputs_, tile);

@@ -2,6 +2,7 @@
 // lies, nor (but for attention) on the other rows. The instruction set is chosen at run time.
 #pragma once
 
+#include <boost/align/aligned_allocator.hpp>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -12,17 +13,18 @@ namespace mkb {
 inline constexpr size_t kLayerBlock = 32;  // every width, an attention head's too, is a multiple of this
 
 // y = W x + b, in 8-bit integers: W has a scale for each output, and x a scale and an offset for each row.
-class Linear {
+class ByteLinear {
  public:
-  Linear() = default;
+  ByteLinear() = default;
   // `weights` has one row for each output.
-  Linear(std::span<const float> weights, std::span<const float> bias);
+  ByteLinear(std::span<const float> weights, std::span<const float> bias);
 
   void apply(std::span<const float> x, std::span<float> y) const;
 
  private:
   size_t inputs_ = 0;
-  std::vector<int8_t> panels_;
+  std::vector<float> balance_;  // for each input: it is multiplied by this, and its weights are divided
+  std::vector<int8_t, boost::alignment::aligned_allocator<int8_t, 64>> panels_;
   std::vector<float> scales_, sums_, bias_;  // for each output; a sum is that of its rounded weights
 };
 
