@@ -1,0 +1,99 @@
+// One source element beside one of its candidates, with the reason and the alternatives.
+import { h } from "../ui/dom.js";
+import { elementCard } from "../ui/element.js";
+import { preview } from "../ui/picker.js";
+import { link, nameOf, percent } from "../ui/text.js";
+import { badge, emptyState, kbd, meter, pathLabel } from "../ui/widgets.js";
+import { restore, takenBy } from "./decisions.js";
+import { decisionsOn } from "./session.js";
+
+const SMALLEST_SHARE = 0.03;
+
+function reason({ explanation }) {
+  if (!explanation) return null;
+  const { evidence = {}, learners = {}, support = [] } = explanation;
+  const fused = Object.keys(evidence).length > 0;
+  const shares = Object.entries(fused ? evidence : learners)
+    .filter(([, share]) => share >= SMALLEST_SHARE)
+    .sort((a, b) => b[1] - a[1]);
+  const precedent = ({ schema, path }) =>
+    h("a", { href: link(["schemas", schema], { element: path }) }, `${nameOf(path)} in ${schema}`);
+  // The server sets names in backticks.
+  const sentence = explanation.reason.split("`").map((part, index) => (index % 2 ? h("code", part) : part));
+  return [
+    h("p.sentence", sentence),
+    h(
+      "div.evidence",
+      shares.map(([kind, share]) => h("span", kind.replaceAll("_", " "), meter(share))),
+      support.length > 0 && h("span.precedents", "Like", support.slice(0, 3).map(precedent)),
+    ),
+  ];
+}
+
+function verdict(match, target) {
+  if (!match.targets.includes(target)) return null;
+  return badge({ confirmed: "confirmed", accept: "accepted" }[match.decision] ?? "proposed", match.decision);
+}
+
+function alternatives(session, match, chosen, { onchoose, onaccept }) {
+  const row = ({ target, score }, index) => {
+    const taken = takenBy(session, target, match.source);
+    return h(
+      "li",
+      h(
+        "button.candidate",
+        {
+          "aria-pressed": String(target === chosen),
+          tabindex: -1,
+          onclick: () => onchoose(target),
+          ondblclick: () => onaccept(target),
+        },
+        index < 9 ? kbd(index + 1) : h("span"),
+        h("span.line", pathLabel(target), verdict(match, target), taken && badge(taken)),
+        h("small.clip", preview(session.targets.get(target))),
+        score === undefined ? h("span") : meter(score),
+      ),
+    );
+  };
+  return h("ol.card.flush.candidates", { "aria-label": "Candidates" }, match.candidates.map(row));
+}
+
+function rejections(session, source) {
+  const { rejected } = decisionsOn(session.mapping, source);
+  const chip = (target) =>
+    h(
+      "button.quiet",
+      { title: "Withdraw this rejection", onclick: () => restore(session, source, target) },
+      h("s", nameOf(target)),
+      "×",
+    );
+  return rejected.length > 0 && h("div.rejections", h("small", "Rejected"), rejected.map(chip));
+}
+
+function remark({ decision, targets, general }) {
+  if (general) return `The candidates cannot be told apart, but it is a kind of ${nameOf(general)}.`;
+  if (targets.length) return "";
+  return decision === "confirmed" ? "Decided: this element has no match." : "Nothing fits well. These are the nearest.";
+}
+
+export function detail(session, match, chosen, handlers) {
+  const source = session.sources.get(match.source);
+  const candidate = match.candidates.find(({ target }) => target === chosen);
+  const target = session.targets.get(candidate?.target);
+  const tone = match.targets.includes(chosen) ? match.decision : "none";
+  const score = candidate?.score === undefined ? "?" : percent(candidate.score);
+  const note = remark(match);
+  return [
+    h(
+      "div.pair",
+      elementCard("Source", source, session.source, target),
+      h("div.joint", { class: tone }, h("b", tone === "confirmed" ? "✓" : score)),
+      target
+        ? elementCard("Target", target, session.target, source)
+        : h("section.card", emptyState("No candidate", "Pick a target, or say that there is no match.")),
+    ),
+    h("div.why", note && h("p.remark", note), candidate && reason(candidate)),
+    match.candidates.length > 0 && alternatives(session, match, chosen, handlers),
+    rejections(session, match.source),
+  ];
+}

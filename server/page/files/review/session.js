@@ -1,0 +1,196 @@
+// One review of one pair of schemas: the stored decisions, the latest proposal, and what can be undone.
+// Writes go out in order, each on the condition that the mapping is as this reviewer last saw it.
+// It sends "change" when there is something new to show, and "failure" when matching again did not work.
+import * as api from "../api.js";
+
+/** The source elements and the rules that a patch is about. */
+function scopeOf(patch) {
+  const pairs = [patch.correspondences, patch.rejected, patch.withdraw_rejected].flatMap((list) => list ?? []);
+  return {
+    sources: new Set([...pairs.map(({ source }) => source), ...(patch.unmatched ?? []), ...(patch.withdraw ?? [])]),
+    rules: [...Object.keys(patch.rules ?? {}), ...(patch.withdraw_rules ?? [])],
+  };
+}
+
+/** What a mapping holds about one source element. */
+export function decisionsOn(mapping, source) {
+  const targets = (pairs) => pairs.filter((pair) => pair.source === source).map((pair) => pair.target);
+  return {
+    targets: targets(mapping.correspondences),
+    rejected: targets(mapping.rejected),
+    unmatched: mapping.unmatched.includes(source),
+  };
+}
+
+const differ = (a, b) => JSON.stringify(a) !== JSON.stringify(b);
+const byPath = (schema) => new Map(schema.elements.map((element) => [element.path, element]));
+
+export class Session extends EventTarget {
+  /** The source element in hand, and the target to show beside it. Every tab of the review shares it. */
+  cursor = { source: undefined, target: undefined };
+  #undoable = [];
+  #writes = Promise.resolve();
+  #pending = 0;
+  #asked = 0;
+
+  /** `settle(clash)` resolves to whether this reviewer's decision is to replace someone else's. */
+  static async open(sourceId, targetId, options, settle) {
+    const [source, target, mapping] = await Promise.all([
+      api.schema(sourceId),
+      api.schema(targetId),
+      api.mapping(sourceId, targetId),
+    ]);
+    const session = Object.assign(new Session(), { source, target, mapping, options, settle });
+    Object.assign(session, { sources: byPath(source), targets: byPath(target), ids: [sourceId, targetId] });
+    session.#adopt(await session.match({ explain: true }));
+    return session;
+  }
+
+  get busy() {
+    return this.#pending > 0;
+  }
+
+  get canUndo() {
+    return this.#undoable.length > 0 || this.busy;
+  }
+
+  match(more) {
+    return api.match(...this.ids, { ...this.options, ...more });
+  }
+
+  /** "review", "accept", "none" or "confirmed". Undefined for an inner element that needs no decision. */
+  statusOf(path) {
+    const { decision } = this.matches.get(path);
+    if (decision === "none" && this.toReview.has(path)) return "review";
+    return decision === "none" && !this.sources.get(path).leaf ? undefined : decision;
+  }
+
+  /** The source elements with a status: those to review with the most useful first, others in schema order. */
+  withStatus(status) {
+    const paths = status === "review" ? new Set([...this.toReview, ...this.matches.keys()]) : this.matches.keys();
+    return [...paths].filter((path) => this.statusOf(path) === status);
+  }
+
+  /** The proposed or confirmed pairs of the elements with a status. */
+  pairs(status) {
+    return this.withStatus(status).flatMap((source) =>
+      this.matches.get(source).targets.map((target) => ({ source, target })),
+    );
+  }
+
+  /** The matches that are confirmed or proposed for a target. */
+  onto(target) {
+    return this.byTarget.get(target)?.map(({ match }) => match) ?? [];
+  }
+
+  /** Stores a patch of the mapping, which shows at once. Resolves, once all is ranked again, to whether it was stored. */
+  edit(patch, label) {
+    const [source] = scopeOf(patch).sources;
+    this.#anticipate(patch);
+    return this.#enqueue(async () => {
+      const before = await this.#write(patch);
+      const { revision } = this.mapping;
+      if (before !== undefined && before !== revision) this.#undoable.push({ revision, label, source });
+      return before !== undefined;
+    });
+  }
+
+  /** Takes back this review's last change. Resolves to its {label, source}, or to undefined if there is none. */
+  undo() {
+    return this.#enqueue(async () => {
+      const last = this.#undoable.at(-1);
+      if (!last) return undefined;
+      // The server itself refuses to undo what someone has decided anew, so their other changes need not stop it.
+      const { revision } = await api.mapping(...this.ids);
+      await api.undo(last.revision, revision).catch((error) => {
+        if (error.status === api.CONFLICT) this.#undoable.pop();
+        throw error;
+      });
+      this.#undoable.pop();
+      this.mapping = await api.mapping(...this.ids);
+      return last;
+    });
+  }
+
+  /** Resolves to the revision that the patch was applied to, or to undefined if the reviewer gave way. */
+  async #write(patch) {
+    for (;;) {
+      const seen = this.mapping;
+      try {
+        this.mapping = await api.patchMapping(...this.ids, patch, seen.revision);
+        return seen.revision;
+      } catch (error) {
+        if (error.status !== api.OUTDATED) throw error;
+      }
+      const theirs = (this.mapping = await api.mapping(...this.ids));
+      const scope = scopeOf(patch);
+      const sources = [...scope.sources].filter((path) => differ(decisionsOn(seen, path), decisionsOn(theirs, path)));
+      const rules = scope.rules.filter((path) => differ(seen.rules[path], theirs.rules[path]));
+      if (sources.length + rules.length > 0 && !(await this.settle({ sources, rules, theirs }))) return undefined;
+    }
+  }
+
+  #enqueue(write) {
+    this.#pending += 1;
+    this.#asked += 1;
+    this.#changed();
+    const written = this.#writes.then(write);
+    this.#writes = written.catch(() => {});
+    return written.then(
+      async (result) => {
+        await this.#rank();
+        return result;
+      },
+      (error) => {
+        this.#adopt(this.answer); // What was shown ahead of the write never happened.
+        this.#rank();
+        throw error;
+      },
+    );
+  }
+
+  /** Only the last of a run of writes matches again, and an answer that a later write has overtaken is dropped. */
+  async #rank() {
+    const asked = this.#asked;
+    try {
+      if (--this.#pending > 0) return;
+      const answer = await this.match({ explain: true });
+      if (asked === this.#asked) this.#adopt(answer);
+    } catch (error) {
+      this.dispatchEvent(new CustomEvent("failure", { detail: error }));
+    }
+  }
+
+  #adopt(answer) {
+    if (
+      answer.matches.some(
+        ({ source, candidates }) =>
+          !this.sources.has(source) || candidates.some(({ target }) => !this.targets.has(target)),
+      )
+    ) {
+      throw new Error("Someone has stored a new version of one of these schemas. Reload the page to review it.");
+    }
+    this.answer = answer;
+    this.matches = new Map(answer.matches.map((match) => [match.source, match]));
+    this.toReview = new Set(answer.review);
+    this.#changed();
+  }
+
+  #anticipate({ correspondences = [], unmatched = [] }) {
+    const confirm = (source, targets) =>
+      this.matches.set(source, { ...this.matches.get(source), decision: "confirmed", targets });
+    for (const source of unmatched) confirm(source, []);
+    for (const [source, pairs] of Map.groupBy(correspondences, (pair) => pair.source)) {
+      confirm(
+        source,
+        pairs.map((pair) => pair.target),
+      );
+    }
+  }
+
+  #changed() {
+    const links = [...this.matches.values()].flatMap((match) => match.targets.map((target) => ({ match, target })));
+    this.byTarget = Map.groupBy(links, ({ target }) => target);
+    this.dispatchEvent(new Event("change"));
+  }
+}
