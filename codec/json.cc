@@ -3,25 +3,97 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <unordered_map>
 
 #include "schema/error.h"
 
 namespace mkb {
+namespace {
+
+// Builds a document in linear time. An ordered_json object searches all its keys at each insertion, and copies its
+// members when it grows, so the members wait on a stack until their object is complete.
+class JsonBuilder {
+ public:
+  bool null() { return put(nullptr); }
+  bool boolean(bool value) { return put(value); }
+  bool number_integer(int64_t value) { return put(value); }
+  bool number_unsigned(uint64_t value) { return put(value); }
+  bool number_float(double value, const std::string&) { return put(value); }
+  bool string(const std::string& value) { return put(value); }
+  bool binary(const Json::binary_t&) { return true; }
+  bool start_array(size_t) { return open(); }
+  bool start_object(size_t) { return open(); }
+  bool key(const std::string& key) {
+    keys_.push_back(key);
+    return true;
+  }
+  bool end_array() {
+    Json::array_t items(std::make_move_iterator(values_.begin() + starts_.back()),
+                        std::make_move_iterator(values_.end()));
+    return close(std::move(items));
+  }
+  bool end_object() {
+    constexpr size_t kFewKeys = 16;
+    const size_t count = values_.size() - starts_.back();
+    const size_t first_key = keys_.size() - count;
+    Json::object_t members;
+    members.reserve(count);
+    std::unordered_map<std::string_view, Json*> index;
+    for (size_t i = 0; i < count; ++i) {
+      const std::string& key = keys_[first_key + i];
+      Json* slot = count <= kFewKeys ? &members[key] : index[key];
+      if (slot == nullptr) slot = index[key] = &members.emplace_back(key, nullptr).second;
+      *slot = std::move(values_[starts_.back() + i]);
+    }
+    keys_.resize(first_key);
+    return close(std::move(members));
+  }
+  bool parse_error(size_t, const std::string&, const Json::exception& error) {
+    throw Error(Fault::invalid, fmt::format("This is not valid JSON: {}. Correct it there.", json_complaint(error)));
+  }
+
+  Json take() { return std::move(values_.back()); }
+
+ private:
+  bool put(Json value) {
+    values_.push_back(std::move(value));
+    return true;
+  }
+  bool open() {
+    starts_.push_back(values_.size());
+    check_json_depth(starts_.size());
+    return true;
+  }
+  bool close(Json container) {
+    values_.resize(starts_.back());
+    starts_.pop_back();
+    return put(std::move(container));
+  }
+
+  std::vector<Json> values_;
+  std::vector<std::string> keys_;
+  std::vector<size_t> starts_;  // where each open container's values begin
+};
+
+}  // namespace
+
+void check_json_depth(size_t depth) {
+  if (depth > kMaxJsonDepth) {
+    throw Error(Fault::too_large, fmt::format("The JSON is nested more than {} deep. Flatten it.", kMaxJsonDepth));
+  }
+}
+
+std::string_view json_complaint(const Json::exception& error) {
+  constexpr size_t kLongest = 300;
+  std::string_view complaint = error.what();
+  complaint.remove_prefix(complaint.find("] ") + 2);
+  return complaint.substr(0, std::min(kLongest, complaint.find("; last read")));
+}
 
 Json parse_json(std::string_view text) {
-  const auto limit_depth = [](int depth, Json::parse_event_t, Json&) {
-    if (depth > kMaxJsonDepth) {
-      throw Error(Fault::too_large, fmt::format("The JSON is nested more than {} deep. Flatten it.", kMaxJsonDepth));
-    }
-    return true;
-  };
-  try {
-    return Json::parse(text, limit_depth);
-  } catch (const Json::exception& error) {
-    std::string_view cause = error.what();
-    cause.remove_prefix(cause.find("] ") + 2);
-    throw Error(Fault::invalid, fmt::format("This is not valid JSON: {}. Correct it there.", cause));
-  }
+  JsonBuilder builder;
+  Json::sax_parse(text, &builder);
+  return builder.take();
 }
 
 std::string dump_json(const Json& json, int indent) {

@@ -17,6 +17,11 @@ inline constexpr int kMaxJsonDepth = 200;
 Json parse_json(std::string_view text);
 std::string dump_json(const Json& json, int indent = -1);
 
+// For those who stream JSON with Json::sax_parse: the limit on nesting, and an error's text without the input it
+// quotes.
+void check_json_depth(size_t depth);
+std::string_view json_complaint(const Json::exception& error);
+
 // A value inside a document, which knows its place there. It must not outlive the document.
 class Field {
  public:

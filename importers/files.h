@@ -23,6 +23,21 @@ class Files {
   virtual std::optional<std::string_view> read(const std::string& name) const = 0;
 };
 
+// The bytes of a local file, mapped into memory, or copied if it is a pipe. Throws Error if it cannot be read.
+class LocalFile {
+ public:
+  explicit LocalFile(const std::filesystem::path& file);
+  LocalFile(const LocalFile&) = delete;
+  LocalFile& operator=(const LocalFile&) = delete;
+  ~LocalFile();
+
+  std::string_view bytes() const { return mapped_.empty() ? std::string_view(copied_) : mapped_; }
+
+ private:
+  std::string_view mapped_;
+  std::string copied_;
+};
+
 // Keeps a view of `bytes`, which must outlive it.
 std::unique_ptr<Files> single_file(std::string name, std::string_view bytes);
 

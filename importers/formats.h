@@ -34,4 +34,7 @@ struct Format {
 
 std::span<const Format> formats();
 
+// Throws the Error for a root= that names none of `choices`.
+[[noreturn]] void refuse_root(std::string_view root, std::span<const std::string> choices);
+
 }  // namespace mkb

@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "schema/schema.h"
 
@@ -27,5 +28,10 @@ Schema import_schema(std::string_view bytes, const ImportOptions& options);
 
 // The same for a local file, which may include files in and below its folder. The filename defaults to the file's.
 Schema import_schema_file(const std::filesystem::path& file, ImportOptions options = {});
+
+// Adds the values of `listings`, an imported data file, to the samples of the elements with the same paths. Either side
+// may have up to two more levels at its top, such as a root element around the listings. Returns the paths in
+// `listings` whose values found no element. Throws Error if none did.
+std::vector<std::string> attach_samples(Schema& schema, const Schema& listings);
 
 }  // namespace mkb

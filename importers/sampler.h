@@ -48,10 +48,10 @@ class Sampler {
     uint32_t records = 0;  // counted only while it is rare
   };
 
-  void pin_current();
+  void pin_first_values();
 
   size_t max_bytes_;
-  size_t bytes_ = 0;
+  size_t drawn_bytes_ = 0;
   size_t pinned_bytes_ = 0;
   uint64_t cutoff_ = UINT64_MAX;  // the lowest lot that was ever dropped
   bool current_is_rare_ = false;

@@ -7,7 +7,7 @@
 
 namespace mkb {
 
-// The encoding that a byte order mark names; else UTF-8, if the bytes are that; else the guess of ICU's detector.
+// UTF-8 if the bytes are that, and otherwise what ICU's detector says.
 std::string detect_encoding(std::string_view bytes);
 
 // Hands over the text in pieces, without a byte order mark, until `take` returns false. A piece may end inside a
@@ -17,5 +17,10 @@ void decode_pieces(std::string_view bytes, const std::string& encoding,
 
 // The whole text. An empty `encoding` is detected.
 std::string decode_text(std::string_view bytes, const std::string& encoding = "");
+
+std::string_view without_byte_order_mark(std::string_view text);
+
+// The number, from 1, of the line that holds a byte.
+size_t line_at(std::string_view text, size_t offset);
 
 }  // namespace mkb

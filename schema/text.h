@@ -3,6 +3,7 @@
 
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace mkb {
 
@@ -12,6 +13,9 @@ inline constexpr size_t kMaxValueBytes = 2000;  // of one sample value
 std::string_view trimmed(std::string_view text);
 
 std::string ascii_lower(std::string_view text);
+
+// The parts between separators, empty ones too.
+std::vector<std::string_view> split(std::string_view text, char separator);
 
 // At most `max_bytes` from the start, ending with a whole character.
 std::string_view clipped(std::string_view text, size_t max_bytes);
