@@ -1,0 +1,131 @@
+#include "tools/cli/files.h"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstring>
+#include <fstream>
+#include <iostream>
+#include <sstream>
+
+#include "codec/schema_json.h"
+#include "schema/error.h"
+#include "tools/cli/backend.h"
+#include "tools/cli/terminal.h"
+
+namespace mkb::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+auto naming_file(const fs::path& file, const auto& read) {
+  try {
+    return read();
+  } catch (const Error& error) {
+    if (std::string_view(error.what()).find(file.string()) != std::string_view::npos) throw;
+    throw Error(error.fault(), fmt::format("{}: {}", file.string(), error.what()));
+  }
+}
+
+bool is_id(std::string_view text) {
+  return !text.empty() &&
+         std::ranges::all_of(text, [](unsigned char c) { return std::isalnum(c) || c == '.' || c == '_' || c == '-'; });
+}
+
+void write_file(const fs::path& file, const std::string& shown_name, const std::function<void(std::ostream&)>& write) {
+  std::ofstream out(file, std::ios::binary);
+  if (out) write(out);
+  if (out) out.close();
+  if (!out) {
+    throw Error(Fault::invalid,
+                fmt::format("Cannot write {}: {}. Choose another place.", shown_name, std::strerror(errno)));
+  }
+}
+
+}  // namespace
+
+Options reading_options(const std::string& prefix) {
+  return {{prefix + "format", "NAME", "The file's format, if its extension does not say"},
+          {prefix + "main", "PATH", "The file to read, inside a ZIP"},
+          {prefix + "root", "NAME", "The one table, sheet, message or type to keep"},
+          {prefix + "delimiter", "CHAR", "What separates the columns"},
+          {prefix + "encoding", "NAME", "The text encoding, such as windows-1252"},
+          {prefix + "header-row", "N", "The header's row, from 1; 0 if there is none"}};
+}
+
+ImportOptions import_options(const Arguments& arguments, const std::string& prefix) {
+  ImportOptions options{.format = arguments.text(prefix + "format"),
+                        .main = arguments.text(prefix + "main"),
+                        .root = arguments.text(prefix + "root"),
+                        .delimiter = arguments.text(prefix + "delimiter"),
+                        .encoding = arguments.text(prefix + "encoding")};
+  if (arguments.has(prefix + "header-row"))
+    options.header_row = arguments.integer(prefix + "header-row", 0, 1'000'000, 0);
+  return options;
+}
+
+Schema read_schema(const fs::path& file, const ImportOptions& options) {
+  return naming_file(file, [&] { return import_schema_file(file, options); });
+}
+
+Json schema_or_id(const std::string& name, const Arguments& arguments, const std::string& prefix) {
+  if (has_store(arguments) && is_id(name) && !fs::is_regular_file(name)) {
+    for (const Option& option : reading_options(prefix)) {
+      if (arguments.has(option.name))
+        throw Misuse(fmt::format("{} is for a file, and there is no file {}.", option.name, name));
+    }
+    return name;
+  }
+  const Schema schema = read_schema(name, import_options(arguments, prefix));
+  for (const std::string& note : schema.notes) tell(fmt::format("{}: {}", name, note));
+  return schema_to_json(schema, Records::keep);
+}
+
+std::string default_id(const fs::path& file) {
+  std::string id = (file.stem().extension() == ".mkb" ? file.stem() : file).stem();
+  std::ranges::replace(id, ' ', '_');
+  return is_id(id) ? id : "";
+}
+
+std::string read_file(const fs::path& file) {
+  std::ifstream in(file, std::ios::binary);
+  if (!in || fs::is_directory(file)) {
+    throw Error(Fault::invalid,
+                fmt::format("Cannot read {}: {}. Check the name.", file.string(), std::strerror(in ? EISDIR : errno)));
+  }
+  return (std::ostringstream() << in.rdbuf()).str();
+}
+
+Json read_json_file(const fs::path& file) {
+  return naming_file(file, [&] { return parse_json(read_file(file)); });
+}
+
+Option output_option() { return {"--output", "FILE", "Write there instead of to standard output"}; }
+
+void write_output(const Arguments& arguments, const std::function<void(std::ostream&)>& write) {
+  const std::string name = arguments.text("--output");
+  if (name.empty() && isatty(STDOUT_FILENO) == 0) return write(std::cout);
+  if (name.empty()) {
+    std::ostringstream text;
+    write(text);
+    return emit(text.view());
+  }
+  if (fs::exists(name) && !fs::is_regular_file(name)) return write_file(name, name, write);  // a pipe or a device
+
+  const fs::path file = fs::weakly_canonical(name);
+  const fs::path draft = fmt::format("{}.{}.part", file.string(), getpid());
+  try {
+    write_file(draft, name, [&](std::ostream& out) {
+      if (fs::exists(file)) fs::permissions(draft, fs::status(file).permissions());
+      write(out);
+    });
+    fs::rename(draft, file);
+  } catch (const std::exception&) {
+    std::error_code ignored;
+    fs::remove(draft, ignored);
+    throw;
+  }
+}
+
+}  // namespace mkb::cli

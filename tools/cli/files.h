@@ -1,0 +1,36 @@
+// The local files that commands read and write. A failure is an Error that names the file.
+// Schemas are read here and not by a server: so a file may include others beside it, and only samples travel.
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <iosfwd>
+#include <string>
+
+#include "codec/json.h"
+#include "importers/import.h"
+#include "tools/cli/command.h"
+
+namespace mkb::cli {
+
+// The options that override guesses. A second file has them under another prefix, such as "--target-".
+Options reading_options(const std::string& prefix = "--");
+ImportOptions import_options(const Arguments& arguments, const std::string& prefix = "--");
+
+Schema read_schema(const std::filesystem::path& file, const ImportOptions& options);
+
+// For a request: the schema in the file `name` if there is one, and otherwise `name` as an id.
+Json schema_or_id(const std::string& name, const Arguments& arguments, const std::string& prefix = "--");
+
+// The id that a file is stored under by default: its name without the extension. Empty if that makes no id.
+std::string default_id(const std::filesystem::path& file);
+
+std::string read_file(const std::filesystem::path& file);
+Json read_json_file(const std::filesystem::path& file);
+
+Option output_option();
+
+// Writes to --output, which appears whole or not at all, or else to standard output.
+void write_output(const Arguments& arguments, const std::function<void(std::ostream&)>& write);
+
+}  // namespace mkb::cli

@@ -1,0 +1,122 @@
+// mkb import.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+
+#include "codec/schema_json.h"
+#include "tools/cli/backend.h"
+#include "tools/cli/files.h"
+#include "tools/cli/views.h"
+
+namespace mkb::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr size_t kBatchBytes = size_t{8} << 20;
+
+// A folder stands for the files in it that are not hidden.
+std::vector<fs::path> files_to_import(const Arguments& arguments) {
+  std::vector<fs::path> files;
+  for (const std::string& name : arguments.texts("FILES")) {
+    if (!fs::is_directory(name)) {
+      files.emplace_back(name);
+      continue;
+    }
+    const size_t before = files.size();
+    for (const fs::directory_entry& entry : fs::directory_iterator(name)) {
+      if (entry.is_regular_file() && !entry.path().filename().string().starts_with('.')) files.push_back(entry);
+    }
+    if (files.size() == before)
+      throw Error(Fault::invalid, fmt::format("The folder {} has no files. Name another.", name));
+    std::sort(files.begin() + before, files.end());
+  }
+  return files;
+}
+
+std::vector<std::string> schema_ids(const std::vector<fs::path>& files, const Arguments& arguments) {
+  if (arguments.has("--id") && files.size() > 1) throw Misuse("--id names one schema. Give it one file.");
+  std::vector<std::string> ids;
+  std::map<std::string, std::string> owners;
+  for (const fs::path& file : files) {
+    const std::string& id = ids.emplace_back(arguments.text("--id", default_id(file)));
+    if (id.empty()) throw Misuse(fmt::format("The name of {} makes no id. Import it alone, with --id.", file.string()));
+    if (const auto [owner, fresh] = owners.emplace(id, file); !fresh) {
+      throw Misuse(
+          fmt::format("{} and {} would both be `{}`. Import one alone, with --id.", owner->second, file.string(), id));
+    }
+  }
+  return ids;
+}
+
+// Each of these answers with an object for each file. One that failed has a `detail`, and does not stop the others.
+Json import_schemas(const std::vector<fs::path>& files, const Arguments& arguments) {
+  const std::vector<std::string> ids = schema_ids(files, arguments);
+  const ImportOptions options = import_options(arguments);
+  Backend backend(arguments, Access::create);
+  ProgressBar bar("Importing");
+  Json results = Json::array();
+  std::string batch;
+  std::vector<size_t> batched;
+  for (size_t i = 0; i < files.size(); ++i) {
+    bar.show(1.0 * i / files.size());
+    results.push_back({{"file", files[i].string()}});
+    try {
+      Schema schema = read_schema(files[i], options);
+      schema.id = ids[i];
+      schema.masked |= arguments.has("--masked");
+      results[i].update({{"guessed", schema.guessed}, {"notes", schema.notes}});
+      batch.append(dump_json(schema_to_json(schema, Records::keep))) += '\n';
+      batched.push_back(i);
+    } catch (const Error& error) {
+      results[i]["detail"] = error.what();
+    }
+    if (batch.empty() || (batch.size() < kBatchBytes && i + 1 < files.size())) continue;
+    const Json answer = parse_json(backend.send({"POST", v1({"schemas"}), std::exchange(batch, {})}).body);
+    for (size_t line = 0; const size_t file : std::exchange(batched, {})) {
+      const Json& result = answer.at("results").at(line++);
+      results[file].update(
+          result.value("schema", Json{{"detail", files[file].string() + ": " + plain(result, "detail")}}));
+    }
+  }
+  return results;
+}
+
+Exit run_import(const Arguments& arguments) {
+  const std::vector<fs::path> files = files_to_import(arguments);
+  const Json results = import_schemas(files, arguments);
+  Json stored = Json::array();
+  for (const Json& result : results) {
+    if (result.contains("detail")) {
+      tell("mkb: " + plain(result, "detail"));
+      continue;
+    }
+    stored.push_back(result);
+    if (result.value("stale", 0) == 0) stored.back().erase("stale");
+    if (result.contains("changed")) {
+      stored.back()["result"] = result["created"] == true   ? "new"
+                                : result["changed"] == true ? "new version"
+                                                            : "unchanged";
+    }
+  }
+  if (!answered_in_json(arguments, {{"items", results}}) && !stored.empty()) {
+    print_items(stored, {"file", "id", "version", "elements", "result", "stale", "notes"});
+  }
+  return stored.size() == results.size() ? kDone : kFailed;
+}
+
+}  // namespace
+
+Command import_command() {
+  return {"import",
+          "Store schemas, or past mappings",
+          Options{{"FILES", "", "Files, or folders of them", Option::at_least_one},
+                  {"--id", "ID", "The schema's id; by default the file's name without its extension"},
+                  {"--masked", "", "Keep only the shapes and lengths of the values"}} +
+              store_options() + reading_options(),
+          {"orders.csv crm.xsd --data kb", "patients.xlsx --id clinic --masked --data kb"},
+          run_import};
+}
+
+}  // namespace mkb::cli
