@@ -3,7 +3,10 @@
 #include <array>
 
 #include "codec/schema_json.h"
+#include "importers/csv.h"
+#include "importers/data.h"
 #include "importers/text.h"
+#include "importers/xlsx.h"
 
 namespace mkb {
 namespace {
@@ -16,6 +19,11 @@ Schema read_native(const Input& input) {
 }
 
 constexpr std::array kFormats = {
+    Format{"csv", "csv tsv tab psv txt dat", read_csv},
+    Format{"xlsx", "xlsx xlsm xltx", read_xlsx, nullptr, true},
+    Format{"xml", "xml", read_xml_data},
+    Format{"json", "json geojson", read_json_data},
+    Format{"jsonl", "jsonl ndjson", read_json_data},
     Format{"native", "mkb.json", read_native},
 };
 

@@ -1,0 +1,265 @@
+#include "importers/csv.h"
+
+#include <csv.h>
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "importers/text.h"
+#include "schema/error.h"
+#include "schema/text.h"
+
+namespace mkb {
+namespace {
+
+// Splits text into rows with libcsv. A quote in the wrong place is text, as it is to a spreadsheet.
+class RowSplitter {
+ public:
+  RowSplitter(char delimiter, RowSink sink) : sink_(std::move(sink)) {
+    csv_init(&parser_, kOptions);
+    csv_set_delim(&parser_, delimiter);
+    csv_set_blk_size(&parser_, 1 << 16);
+  }
+  RowSplitter(const RowSplitter&) = delete;
+  RowSplitter& operator=(const RowSplitter&) = delete;
+  ~RowSplitter() { csv_free(&parser_); }
+
+  void feed(std::string_view text) {
+    while (!text.empty()) {
+      text.remove_prefix(csv_parse(&parser_, text.data(), text.size(), on_cell, on_row, this));
+      hand_over();
+      if (text.empty()) break;
+      if (csv_error(&parser_) != CSV_EPARSE) throw std::bad_alloc();
+      take_stray(text.front());
+      text.remove_prefix(1);
+    }
+    if (text_.size() + parser_.entry_pos + ends_.size() > kMaxRowBytes) {
+      throw Error(Fault::too_large,
+                  fmt::format("Row {} is longer than {} MB. Look there for a quote that is not closed.", number_ + 1,
+                              kMaxRowBytes >> 20));
+    }
+  }
+
+  // Returns whether the last row had its line end.
+  bool finish() {
+    if (csv_fini(&parser_, on_cell, on_row, this) != 0) {
+      throw Error(Fault::invalid,
+                  fmt::format("The file ends inside a quoted cell of row {}. It may have been cut short: "
+                              "export it again, or close the quote.",
+                              number_ + 1));
+    }
+    hand_over();
+    return last_end_ == '\r' || last_end_ == '\n';
+  }
+
+  size_t strays() const { return strays_; }
+
+ private:
+  static constexpr int kOptions = CSV_STRICT | CSV_STRICT_FINI | CSV_REPALL_NL;
+
+  // The callbacks only collect, so that no exception has to cross libcsv.
+  static void on_cell(void* cell, size_t size, void* self) {
+    auto& splitter = *static_cast<RowSplitter*>(self);
+    if (std::exchange(splitter.restore_quote_, false)) splitter.text_ += '"';
+    splitter.text_.append(static_cast<const char*>(cell), size);
+    splitter.ends_.push_back(splitter.text_.size());
+  }
+  static void on_row(int end, void* self) {
+    auto& splitter = *static_cast<RowSplitter*>(self);
+    const bool blank = splitter.ends_.size() == (splitter.rows_.empty() ? 0 : splitter.rows_.back());
+    if (!(blank && end == '\n' && splitter.last_end_ == '\r')) splitter.rows_.push_back(splitter.ends_.size());
+    splitter.last_end_ = end;
+  }
+
+  // Left to itself, libcsv would go on to the next quote, and swallow the rows in between.
+  void take_stray(char stray) {
+    const std::string_view so_far(reinterpret_cast<const char*>(parser_.entry_buf), parser_.entry_pos);
+    if (parser_.quoted != 0 && so_far.find_first_of("\r\n") != std::string_view::npos) {
+      throw Error(Fault::invalid, fmt::format("A quoted cell in row {} runs into the next lines and is not closed. "
+                                              "Close it, and write a quote inside a cell as \"\".",
+                                              number_ + 1));
+    }
+    ++strays_;
+    restore_quote_ = restore_quote_ || parser_.quoted != 0;
+    csv_set_opts(&parser_, CSV_REPALL_NL);
+    csv_parse(&parser_, &stray, 1, on_cell, on_row, this);
+    csv_set_opts(&parser_, kOptions);
+    if (parser_.quoted != 0) parser_.pstate = kFieldBegun;
+    parser_.quoted = 0;
+  }
+  static constexpr int kFieldBegun = 2;  // libcsv's FIELD_BEGUN, which its header leaves out
+
+  void hand_over() {
+    if (rows_.empty()) return;
+    size_t cell = 0;
+    size_t begin = 0;
+    for (const size_t row_end : rows_) {
+      cells_.clear();
+      for (; cell < row_end; begin = ends_[cell++]) cells_.emplace_back(text_.data() + begin, ends_[cell] - begin);
+      sink_({++number_, cells_});
+    }
+    rows_.clear();
+    text_.erase(0, begin);
+    ends_.erase(ends_.begin(), ends_.begin() + cell);
+    for (size_t& end : ends_) end -= begin;
+  }
+
+  csv_parser parser_{};
+  RowSink sink_;
+  std::string text_;          // the cells not yet handed over, end to end
+  std::vector<size_t> ends_;  // of each cell, in text_
+  std::vector<size_t> rows_;  // the end of each whole row, in ends_
+  std::vector<std::string_view> cells_;
+  size_t number_ = 0;
+  size_t strays_ = 0;
+  int last_end_ = 0;
+  bool restore_quote_ = false;
+};
+
+// Near 1 where the delimiter cuts most rows into the same number of cells, and 0 where it cuts none.
+double delimiter_score(std::string_view head, char delimiter, bool whole) {
+  if (head.find(delimiter) == std::string_view::npos) return 0;
+  std::map<size_t, int> rows_of_width;
+  double rows = 0;
+  RowSplitter splitter(delimiter, [&](const Row& row) {
+    if (row.cells.empty()) return;
+    ++rows_of_width[row.cells.size()];
+    ++rows;
+  });
+  try {
+    splitter.feed(head);
+    if (whole || rows == 0) splitter.feed("\n");
+  } catch (const Error&) {
+    rows += 1;  // judge by the rows before the fault; the real reading reports it
+  }
+  double best = 0;
+  for (const auto& [width, count] : rows_of_width) {
+    if (width > 1) best = std::max(best, count / rows + 0.02 * std::log2(width));
+  }
+  return best * (1 - std::min(0.25, splitter.strays() / (4 * rows + 1)));
+}
+
+char guess_delimiter(std::string_view head, bool whole, char usual) {
+  // A ragged table can score low, so the usual delimiter stands unless another fits most rows. The comma loses a tie
+  // because it also occurs in numbers and in prose.
+  const double usual_score = delimiter_score(head, usual, whole);
+  double best = usual_score > 0 ? std::max(usual_score, 0.3) + (usual == ',' ? 0 : 0.04) : 0.3;
+  char guess = usual;
+  for (const char delimiter : {'\t', ';', '|', ','}) {
+    if (delimiter == usual) continue;
+    const double score = delimiter_score(head, delimiter, whole) + (delimiter == ',' ? 0 : 0.02);
+    // In one column of lists, only some rows have the delimiter, and the header is not among them.
+    const size_t first_use = head.find(delimiter);
+    const std::string_view above = head.substr(0, first_use);
+    const bool in_top_row_of_block = above.find('\n') == std::string_view::npos ||
+                                     above.find("\n\n") != std::string_view::npos ||
+                                     above.find("\n\r\n") != std::string_view::npos;
+    if (score > best && (score > 0.7 || in_top_row_of_block)) {
+      best = score;
+      guess = delimiter;
+    }
+  }
+  return guess;
+}
+
+char named_delimiter(const std::string& name) {
+  static const std::map<std::string, char> kNames = {{"tab", '\t'},      {"\\t", '\t'}, {"comma", ','},
+                                                     {"semicolon", ';'}, {"pipe", '|'}, {"space", ' '}};
+  if (const auto found = kNames.find(ascii_lower(name)); found != kNames.end()) return found->second;
+  if (name.size() == 1 && name.find_first_of("\"\r\n") == std::string::npos) return name[0];
+  throw Error(Fault::invalid,
+              "delimiter= must be one ASCII character other than a quote, or tab, comma, semicolon, pipe or space.");
+}
+
+void refuse_other_text(std::string_view head) {
+  const auto is_control = [](unsigned char c) { return c < '\t'; };
+  if (std::ranges::count_if(head, is_control) * 8 > std::ssize(head)) {
+    throw Error(Fault::invalid,
+                "The file is not text, or is UTF-16 with no byte order mark. Export it as CSV, or give "
+                "encoding=UTF-16LE.");
+  }
+  std::string start = ascii_lower(trimmed(head).substr(0, 64));
+  std::erase_if(start, [](char c) { return c == ' ' || c == '\n' || c == '\r' || c == '\t'; });
+  const char* advice = nullptr;
+  if (start.starts_with("<!doctypehtml") || start.starts_with("<html")) advice = "a web page. Download the table again";
+  if (start.starts_with("<?xml")) advice = "XML. Give format=xml";
+  if (start.starts_with("{\"") || start.starts_with("[{\"")) advice = "JSON. Give format=json";
+  if (advice != nullptr) throw Error(Fault::invalid, fmt::format("The file is not CSV, but {}.", advice));
+}
+
+// Notices a last row that stops short, in a file whose other rows do not.
+class CutDetector {
+ public:
+  void add(const Row& row) {
+    if (row.cells.empty()) return;
+    alike_before_ = last_width_ == width_before_ ? alike_before_ + 1 : 1;
+    width_before_ = std::exchange(last_width_, row.cells.size());
+    last_row_ = row.number;
+    short_before_ = short_before_ || (alike_before_ == 1 && width_before_ < widest_ && width_before_ > 1);
+    widest_ = std::max(widest_, width_before_);
+  }
+
+  void check(size_t last_data_row) const {
+    if (last_row_ != last_data_row || last_width_ >= width_before_ || alike_before_ < 2 || short_before_) return;
+    throw Error(Fault::invalid, fmt::format("The file ends in the middle of row {}, after {} of {} cells. It may have "
+                                            "been cut short: export it again, or end the row with a line break.",
+                                            last_row_, last_width_, width_before_));
+  }
+
+ private:
+  size_t last_row_ = 0, last_width_ = 0, width_before_ = 0, widest_ = 0, alike_before_ = 0;
+  bool short_before_ = false;
+};
+
+}  // namespace
+
+std::map<std::string, std::string> read_csv_rows(std::string_view bytes, const ImportOptions& options,
+                                                 TableReader& table) {
+  std::map<std::string, std::string> guessed;
+  const std::string encoding =
+      options.encoding.empty() ? guessed["encoding"] = detect_encoding(bytes) : options.encoding;
+  std::string head;
+  bool whole = true;
+  decode_pieces(bytes, encoding, [&](std::string_view piece) {
+    head += piece;
+    return whole = head.size() < 50'000 || (head.size() < 1'000'000 && std::ranges::count(head, '\n') < 10);
+  });
+  refuse_other_text(head);
+
+  // Excel takes a first line such as "sep=;" as the delimiter.
+  const bool announced =
+      head.size() > 5 && ascii_lower(head.substr(0, 4)) == "sep=" && (head[5] == '\r' || head[5] == '\n');
+  const bool tsv = ascii_lower(options.filename).ends_with(".tsv") || options.format == "tsv";
+  const char delimiter = !options.delimiter.empty() ? named_delimiter(options.delimiter)
+                         : announced                ? named_delimiter({head[4]})
+                                                    : guess_delimiter(head, whole, tsv ? '\t' : ',');
+  if (options.delimiter.empty()) guessed["delimiter"] = delimiter;
+
+  CutDetector cut;
+  RowSplitter splitter(delimiter, [&](const Row& row) {
+    if (announced && row.number == 1) return;
+    cut.add(row);
+    table.add(row);
+  });
+  decode_pieces(bytes, encoding, [&](std::string_view piece) {
+    splitter.feed(piece);
+    return true;
+  });
+  const bool ended = splitter.finish();
+  const size_t last_data_row = table.finish();
+  if (!ended) cut.check(last_data_row);
+  if (!options.header_row) guessed["header_row"] = std::to_string(table.layout().header_row);
+  return guessed;
+}
+
+Schema read_csv(const Input& input) {
+  TableProfile table(input.options.header_row);
+  Schema schema{.guessed = read_csv_rows(input.bytes, input.options, table.reader())};
+  schema.elements = table.columns("");
+  schema.notes = table.reader().layout().notes;
+  return schema;
+}
+
+}  // namespace mkb

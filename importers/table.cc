@@ -1,0 +1,237 @@
+#include "importers/table.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <unordered_map>
+
+#include "schema/error.h"
+#include "schema/path.h"
+#include "schema/text.h"
+#include "schema/types.h"
+
+namespace mkb {
+namespace {
+
+constexpr size_t kTopRows = 100;
+constexpr size_t kMostNoteRows = 30;
+constexpr size_t kMaxHeldBytes = size_t{8} << 20;
+
+bool has_text(std::string_view cell) { return !cell.empty() && !trimmed(cell).empty(); }
+
+TypedRow typed_row(const Row& row) {
+  TypedRow typed{.number = row.number};
+  for (size_t i = 0; i < row.cells.size(); ++i) {
+    if (!has_text(row.cells[i])) continue;
+    typed.cells.resize(i);
+    typed.types.resize(i);
+    typed.cells.emplace_back(row.cells[i]);
+    typed.types.push_back(type_of_value(row.cells[i]));
+    ++typed.filled;
+  }
+  return typed;
+}
+
+void replay(const TypedRow& row, const RowSink& sink) {
+  const std::vector<std::string_view> cells(row.cells.begin(), row.cells.end());
+  sink({row.number, cells});
+}
+
+std::vector<std::string> trimmed_cells(const TypedRow& row) {
+  std::vector<std::string> cells;
+  cells.reserve(row.cells.size());
+  for (const std::string& cell : row.cells) cells.emplace_back(trimmed(cell));
+  return cells;
+}
+
+bool is_word_for_total(std::string_view cell) {
+  static constexpr std::array<std::string_view, 12> kWords = {
+      "total", "totals", "grand total", "sum", "summe", "gesamt", "totaal", "totale", "summa", "Итого", "合計", "合计"};
+  if (cell.size() > 13) return false;
+  cell = trimmed(cell);
+  return std::ranges::find(kWords, ascii_lower(cell.substr(0, cell.size() - (cell.ends_with(':') ? 1 : 0)))) !=
+         kWords.end();
+}
+
+bool reads_as_remark(std::string_view cell) {
+  static constexpr std::array<std::string_view, 8> kOpenings = {
+      "note:", "notes:", "source:", "sources:", "* ", "# ", "©", "```"};
+  const std::string lower = ascii_lower(trimmed(cell));
+  return std::ranges::any_of(kOpenings, [&](std::string_view opening) { return lower.starts_with(opening); });
+}
+
+std::string rows_phrase(size_t first, size_t last) {
+  return first == last ? fmt::format("row {}", first) : fmt::format("rows {} to {}", first, last);
+}
+
+}  // namespace
+
+std::vector<std::string> TableLayout::column_names(size_t count) const {
+  std::vector<std::string> names = header;
+  names.resize(std::max(count, header.size()));
+  std::unordered_map<std::string, int> uses;  // a name that the file itself has is never made up for another column
+  for (const std::string& name : header) uses[name] = 0;
+  for (size_t i = 0; i < names.size(); ++i) {
+    const std::string base = names[i].empty() ? fmt::format("column {}", i + 1) : names[i];
+    if (names[i].empty() ? uses.try_emplace(base, 1).second : uses[base] == 0) {
+      uses[names[i] = base] = 1;
+      continue;
+    }
+    for (int& number = uses[base]; names[i].empty() || !uses.try_emplace(names[i], 1).second;) {
+      number = std::max(number, 1) + 1;
+      names[i] = fmt::format("{} ({})", base, number);
+    }
+  }
+  return names;
+}
+
+TableReader::TableReader(std::optional<int> header_row, RowSink data)
+    : header_row_(header_row), data_(std::move(data)) {
+  if (header_row.value_or(0) < 0) throw Error(Fault::invalid, "header_row counts from 1. Give 0 for no header.");
+}
+
+void TableReader::add(const Row& row) {
+  if (row.cells.size() > kMaxElements) {
+    throw Error(Fault::too_large,
+                fmt::format("Row {} has more than {} cells. Check the file's line ends.", row.number, kMaxElements));
+  }
+  if (settled_) return pass(row);
+  if (row.number < static_cast<size_t>(header_row_.value_or(0)) || std::ranges::none_of(row.cells, has_text)) return;
+  held_.push_back(typed_row(row));
+  for (const std::string_view cell : row.cells) held_bytes_ += cell.size() + sizeof(std::string);
+  if (held_.size() == kTopRows || held_bytes_ > kMaxHeldBytes) settle();
+}
+
+void TableReader::settle() {
+  settled_ = true;
+  const std::vector<TypedRow> top = std::move(held_);
+  held_.clear();
+  if (header_row_ > 0 && (top.empty() || top[0].number != static_cast<size_t>(*header_row_))) {
+    throw Error(Fault::invalid,
+                fmt::format("Row {} is blank, so it is not the header. Correct header_row=, which counts "
+                            "blank rows too.",
+                            *header_row_));
+  }
+  if (top.empty()) return;
+  const HeaderGuess guess = header_row_ ? HeaderGuess{.is_header = *header_row_ > 0} : guess_header(top);
+  std::span<const TypedRow> body = std::span(top).subspan(guess.first);
+  if (guess.first > 0) {
+    layout_.notes.push_back(fmt::format("Left out {}, above the table. If that is wrong, give header_row=.",
+                                        rows_phrase(top[0].number, top[guess.first - 1].number)));
+  }
+  if (guess.doubtful) {
+    layout_.notes.push_back(fmt::format(
+        "Row {} was taken as the header, but may be data. If there is no header, give header_row=0.", body[0].number));
+  }
+  if (guess.is_header) {
+    layout_.header_row = last_data_row_ = body[0].number;
+    layout_.header = trimmed_cells(body[0]);
+    body = body.subspan(1);
+  } else if (!header_row_) {
+    layout_.notes.push_back(
+        fmt::format("Row {0} looks like data, so the columns are numbered. If it is the header, give header_row={0}.",
+                    body[0].number));
+  }
+  if (guess.is_header && !header_row_ && starts_with_units(body)) {
+    layout_.units = trimmed_cells(body[0]);
+    layout_.notes.push_back(
+        fmt::format("Row {} was read as the columns' units. To keep it as data, give header_row={}.", body[0].number,
+                    layout_.header_row));
+    body = body.subspan(1);
+  }
+  column_types_ = column_types(body);
+  usual_filled_ = std::max(usual_width(body), body.size() < 4 && guess.is_header ? top[guess.first].filled : 0);
+  for (const TypedRow& row : body) replay(row, [&](const Row& again) { pass(again); });
+}
+
+void TableReader::pass(const Row& row) {
+  const size_t filled = std::ranges::count_if(row.cells, has_text);
+  if (filled == 0) return;
+  const std::vector<std::string>& header = layout_.header;
+  if (header.size() > 1 && row.cells.size() >= header.size() &&
+      std::ranges::equal(header, row.cells.first(header.size()))) {
+    return;  // the header again, from a page break or from files that were joined
+  }
+  if (may_be_note(row, filled)) {
+    if (held_.size() == kMostNoteRows) release(1);
+    held_.push_back(typed_row(row));
+    return;
+  }
+  release(held_.size());
+  last_data_row_ = row.number;
+  data_(row);
+}
+
+void TableReader::release(size_t count) {
+  for (size_t i = 0; i < count; ++i) {
+    last_data_row_ = held_[i].number;
+    replay(held_[i], data_);
+  }
+  held_.erase(held_.begin(), held_.begin() + count);
+}
+
+// A total, or a thin row with nothing that fits a typed column.
+bool TableReader::may_be_note(const Row& row, size_t filled) const {
+  const auto first = std::ranges::find_if(row.cells, has_text);
+  if (is_word_for_total(*first)) {
+    return filled > 1 && std::none_of(first + 1, row.cells.end(),
+                                      [](std::string_view cell) { return type_of_value(cell) == Type::string; });
+  }
+  if (filled * 2 > usual_filled_ && (filled > 2 || filled >= usual_filled_)) return false;
+  for (size_t i = 0; i < row.cells.size(); ++i) {
+    if (fits_column(type_of_value(row.cells[i]), column_types_, i)) return false;
+  }
+  return true;
+}
+
+// A row of data can be thin too, so a note needs a further sign.
+bool TableReader::is_note(const TypedRow& row, size_t row_above) const {
+  constexpr ptrdiff_t kSpacesInSentence = 6;
+  const std::string& first = *std::ranges::find_if(row.cells, has_text);
+  if (row.number > row_above + 1 || is_word_for_total(first) || reads_as_remark(first)) return true;
+  for (size_t i = 0; i < std::min(row.cells.size(), column_types_.size()); ++i) {
+    if (row.types[i] == Type::string && is_typed(column_types_[i])) return true;
+  }
+  return row.filled == 1 && usual_filled_ > 2 && std::ranges::count(first, ' ') >= kSpacesInSentence;
+}
+
+size_t TableReader::finish() {
+  if (!settled_) settle();
+  size_t notes = 0;
+  while (notes < held_.size() && !is_note(held_[notes], notes == 0 ? last_data_row_ : held_[notes - 1].number)) ++notes;
+  // An indented note belongs to the lone cell above it.
+  if (notes > 0 && notes < held_.size() && usual_filled_ > 2 && held_[notes - 1].filled == 1 &&
+      held_[notes].filled == 1 && held_[notes].cells.size() > 1) {
+    --notes;
+  }
+  release(notes);
+  if (!held_.empty()) {
+    layout_.notes.push_back(fmt::format("Left out {}, as notes or totals below the table.",
+                                        rows_phrase(held_.front().number, held_.back().number)));
+  }
+  return last_data_row_ == layout_.header_row ? 0 : last_data_row_;
+}
+
+TableProfile::TableProfile(std::optional<int> header_row, size_t sample_bytes)
+    : sampler_(sample_bytes), reader_(header_row, [this](const Row& row) {
+        width_ = std::max(width_, row.cells.size());
+        for (size_t i = 0; i < row.cells.size(); ++i) sampler_.add(i, row.cells[i]);
+        sampler_.end_record();
+      }) {}
+
+std::vector<Element> TableProfile::columns(std::string_view parent) {
+  const TableLayout& layout = reader_.layout();
+  const std::vector<std::string> names = layout.column_names(width_);
+  std::vector<Element> columns(names.size());
+  sampler_.fill(columns);
+  for (size_t i = 0; i < columns.size(); ++i) {
+    const bool named = i < layout.header.size() && !layout.header[i].empty();
+    if (named || !columns[i].values.empty()) columns[i].path = child_path(parent, names[i]);
+    if (i < layout.units.size()) columns[i].description = layout.units[i];
+  }
+  std::erase_if(columns, [](const Element& column) { return column.path.empty(); });
+  return columns;
+}
+
+}  // namespace mkb

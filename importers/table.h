@@ -1,0 +1,82 @@
+// Finds the table in rows as people save them: with titles above the header, notes below the data, or no header at all.
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "importers/header.h"
+#include "importers/sampler.h"
+#include "schema/schema.h"
+
+namespace mkb {
+
+struct Row {
+  size_t number = 0;  // from 1, as a spreadsheet would show it
+  std::span<const std::string_view> cells;
+};
+using RowSink = std::function<void(const Row&)>;
+
+struct TableLayout {
+  size_t header_row = 0;            // 0 if there is none
+  std::vector<std::string> header;  // trimmed; some may be blank or repeated
+  std::vector<std::string> units;   // the row below the header, if it gives units
+  std::vector<std::string> notes;   // each row that was left out, and each doubt
+
+  // Distinct names for at least `count` columns: a repeat is "name (2)", and a blank in fourth place is "column 4".
+  std::vector<std::string> column_names(size_t count = 0) const;
+};
+
+// Is given all of a file's rows, and passes on those of data, in bounded memory. The layout's header is settled before
+// the first is passed on.
+class TableReader {
+ public:
+  TableReader(std::optional<int> header_row, RowSink data);
+
+  void add(const Row& row);
+
+  // Returns the number of the last row of data, or 0.
+  size_t finish();
+
+  const TableLayout& layout() const { return layout_; }
+
+ private:
+  void settle();
+  void pass(const Row& row);
+  void release(size_t count);
+  bool may_be_note(const Row& row, size_t filled) const;
+  bool is_note(const TypedRow& row, size_t row_above) const;
+
+  std::optional<int> header_row_;
+  RowSink data_;
+  TableLayout layout_;
+  bool settled_ = false;
+  std::vector<TypedRow> held_;  // at first the top rows; once settled, those that may prove to be notes at the bottom
+  size_t held_bytes_ = 0;
+  std::vector<Type> column_types_;
+  size_t usual_filled_ = 0;
+  size_t last_data_row_ = 0;
+};
+
+// Turns the rows of one table into elements.
+class TableProfile {
+ public:
+  explicit TableProfile(std::optional<int> header_row, size_t sample_bytes = kMaxSampleBytes);
+  TableProfile(const TableProfile&) = delete;
+  TableProfile& operator=(const TableProfile&) = delete;
+
+  TableReader& reader() { return reader_; }
+
+  // Once the reader has finished: the columns that have a name or a value, below the path `parent`.
+  std::vector<Element> columns(std::string_view parent);
+
+ private:
+  Sampler sampler_;
+  size_t width_ = 0;
+  TableReader reader_;
+};
+
+}  // namespace mkb
