@@ -4,6 +4,7 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace mkb {
@@ -31,6 +32,11 @@ struct Constraint {
 
   bool operator==(const Constraint&) const = default;
 };
+
+// In the order of Constraint::Kind.
+inline constexpr std::string_view kConstraintNames[] = {"frequency",  "nested",   "not_nested", "contiguous",
+                                                        "exclusive",  "numeric",  "textual",    "key",
+                                                        "determines", "proximity"};
 
 // Tells one label by its values: each is in `words`, ignoring case, or matches the RE2 `pattern` as a whole.
 struct Recogniser {

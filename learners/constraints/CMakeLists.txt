@@ -1,1 +1,1 @@
-mkb_library(constraints mkb_schema)
+mkb_library(constraints mkb_schema Boost::headers)

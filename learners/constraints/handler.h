@@ -29,10 +29,11 @@ struct Outline {
 
 struct LabellingProblem {
   Outline source, target;
-  // For each source element, what it may be labelled. kOther is open to it only if listed.
+  // For each source element, what it may be labelled. kOther is open to it only if listed, or if nothing is.
+  // A label that a constraint demands (frequency with a min) must be an option of some element.
   std::vector<std::vector<LabelOption>> options;
-  // For each source element, the labels that a person confirmed; its options are then ignored. They count in the
-  // constraints, but a person outranks a rule: what they break among themselves is not an error. May be left empty.
+  // For each source element, the labels that a person confirmed, or kOther; its options are then ignored. They count in
+  // the constraints, but a person outranks a rule: what they break among themselves is not an error. May be left empty.
   std::vector<std::vector<int>> confirmed;
   std::vector<Constraint> constraints;
   // What the target itself suggests, as soft constraints: for each label, the cost of every source element after the
@@ -57,7 +58,7 @@ struct Labelling {
 Labelling best_labelling(const LabellingProblem& problem);
 
 // Whether giving `element` the further `label` would keep every hard constraint. `labels` holds all that each source
-// element has so far. Built once for many questions.
+// element has so far. Built once for many questions, from one thread; `problem` must outlive it.
 class HardConstraints {
  public:
   explicit HardConstraints(const LabellingProblem& problem);

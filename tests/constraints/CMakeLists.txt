@@ -1,0 +1,1 @@
+mkb_test(constraints mkb_constraints)
