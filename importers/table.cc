@@ -200,10 +200,9 @@ size_t TableReader::finish() {
   if (!settled_) settle();
   size_t notes = 0;
   while (notes < held_.size() && !is_note(held_[notes], notes == 0 ? last_data_row_ : held_[notes - 1].number)) ++notes;
-  // An indented note belongs to the lone cell above it.
-  if (notes > 0 && notes < held_.size() && usual_filled_ > 2 && held_[notes - 1].filled == 1 &&
-      held_[notes].filled == 1 && held_[notes].cells.size() > 1) {
-    --notes;
+  // An indented note goes on from the lone cells above it.
+  if (notes < held_.size() && held_[notes].cells[0].empty() && usual_filled_ > 2) {
+    while (notes > 0 && held_[notes - 1].filled == 1) --notes;
   }
   release(notes);
   if (!held_.empty()) {

@@ -24,7 +24,7 @@ std::string date_as_typed(double serial, NumberFormat format, bool from_1904) {
   const chrono::year_month_day day(epoch + chrono::days(seconds / kDay));
   const std::string date = fmt::format("{:04}-{:02}-{:02}", static_cast<int>(day.year()),
                                        static_cast<unsigned>(day.month()), static_cast<unsigned>(day.day()));
-  return of_day == 0 && !format.time ? date : date + 'T' + time;
+  return of_day == 0 ? date : date + 'T' + time;
 }
 
 }  // namespace
