@@ -23,7 +23,7 @@ struct Move {
 
 struct Conflict {
   Move move;
-  double gap = 0;  // what the bound has missed
+  double stake = 0;  // a guess at how far settling it will raise the bound
 };
 
 struct State {
@@ -163,13 +163,22 @@ class Search {
     if (conflicts_.empty()) {
       keep(state.bound);
     } else {
-      state.split = std::ranges::max(conflicts_, {}, &Conflict::gap).move;
+      state.split = std::ranges::max(conflicts_, {}, &Conflict::stake).move;
     }
     return state;
   }
 
   double paid(int member) const {
     return offers_[member][choices_[member]].cost - board_.options[group_.elements[member]][choices_[member]].cost;
+  }
+
+  // What it would cost a member to take its next best offer.
+  double regret(int member) const {
+    double next = kInfinity;
+    for (int i = 0; i < std::ssize(offers_[member]); ++i) {
+      if (i != choices_[member]) next = std::min(next, offers_[member][i].cost);
+    }
+    return next - offers_[member][choices_[member]].cost;
   }
 
   void find_conflicts() {
@@ -187,7 +196,8 @@ class Search {
       for (const int element : partners) {
         if (!board_.confirmed(element).empty()) continue;
         const int partner = std::ranges::lower_bound(group_.elements, element) - group_.elements.begin();
-        if (pins_[partner] < 0) conflicts_.push_back({{partner, choices_[partner]}, gap});
+        if (pins_[partner] >= 0) continue;
+        conflicts_.push_back({{partner, choices_[partner]}, std::min({gap, regret(member), regret(partner)})});
       }
     }
     lift(choices_);
@@ -214,7 +224,7 @@ class Search {
       std::ranges::stable_sort(conflicts_, {}, sureness);
       const bool clauses_only = conflicts_.front().move.member < 0;
       place(pins_);
-      for (const auto& [move, gap] : conflicts_) {
+      for (const auto& [move, stake] : conflicts_) {
         if (move.member < 0) state.moves.push_back({-1, move.subject, enforce});
         if (clauses_only || pins_[move.member] >= 0) continue;
         const int element = group_.elements[move.member], label = chosen_label(move.member);
