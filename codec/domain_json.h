@@ -20,7 +20,7 @@ namespace mkb {
 std::vector<Constraint> read_constraints(const Field& list);  // null is an empty list
 Json constraints_json(const std::vector<Constraint>& constraints);
 
-// Ignores "id" and "revision", so that an answer can be sent back.
+// Ignores "id", "revision" and "stale", so that an answer can be sent back.
 Domain read_domain(const Field& field);
 Json domain_json(const Domain& domain);
 

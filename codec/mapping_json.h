@@ -21,10 +21,15 @@ Json rule_json(const Rule& rule);
 
 // "correspondences", "rejected", "unmatched" and "rules".
 Json decisions_json(const Mapping& mapping);
+Mapping read_decisions(const Field& field);  // ignores other fields
 
-// "source", "target", "revision", the decisions, and "stale": a list of
-//   {"kind": "correspondence" | "rejected" | "unmatched" | "rule", "source"?, "target"?, "rule"?, "successor"?,
-//    "reason": "source_gone" | "target_gone" | "source_type" | "target_type" | "target_grew"}
+// [{"kind": "correspondence" | "rejected" | "unmatched" | "rule", "source"?, "target"?, "rule"?, "successor"?,
+//   "reason": "source_gone" | "target_gone" | "source_type" | "target_type" | "target_grew",
+//   "source_type", "target_type", "target_version"}]
+Json stale_json(const std::vector<StaleDecision>& stale);
+std::vector<StaleDecision> read_stale(const Field& list);
+
+// "source", "target", "revision", the decisions, and "stale".
 Json stored_mapping_json(const StoredMapping& mapping);
 
 }  // namespace mkb

@@ -6,6 +6,7 @@
 // recovers by itself once the disk works again.
 #pragma once
 
+#include <chrono>
 #include <filesystem>
 #include <functional>
 #include <memory>
@@ -16,26 +17,19 @@
 
 #include "mkb/memory/memory.h"
 #include "mkb/records.h"
+#include "mkb/store/database.h"
 #include "schema/error.h"
 
-namespace rocksdb {
-class Env;
-}
-
 namespace mkb {
-
-enum class Access {
-  create,     // read and write; makes the store if the folder is missing or empty
-  write,      // read and write a store that exists
-  read_only,  // read the store as it is now, also while another process writes to it; changes no file
-};
 
 struct OpenOptions {
   std::filesystem::path folder;  // empty: no store at all, so nothing is known and nothing can be written
   Access access = Access::create;
   ModelOptions models;
-  bool auto_retrain = true;                     // once enough has changed, and soon after a deletion
-  bool rebuild = false;                         // derive everything from the facts again, as is done after an upgrade
+  bool auto_retrain = true;  // once enough has changed, and soon after a deletion
+  bool rebuild = false;      // derive everything from the facts again, as is done after an upgrade
+  // Retraining and compaction that start by themselves wait for a pause this long in the writes, or 20 times as long.
+  std::chrono::milliseconds pause = std::chrono::seconds(3);
   std::function<void(const std::string&)> log;  // hears of work in the background; never of sample values
   rocksdb::Env* env = nullptr;                  // the file system, for tests that inject faults
 };
@@ -51,12 +45,12 @@ struct Author {
 class KnowledgeBase {
  public:
   // Throws if the folder is in use by another writer, is damaged, has a newer format, or is not a store.
-  explicit KnowledgeBase(OpenOptions options = {});
+  explicit KnowledgeBase(const OpenOptions& options = {});
   ~KnowledgeBase();  // cancels the jobs
 
   // Schemas. An id is 1 to 200 letters, digits, '.', '_' and '-'.
 
-  // Stores a linked schema under its id. One that differs from the stored one is its next version, and the decisions
+  // Stores a schema under its id. One that differs from the stored one is its next version, and the decisions
   // on it follow (docs/store.md). With `masked` set, only the shapes of its values are kept, in later versions too.
   SchemaPut put_schema(Schema schema, const Author& author = {});
   // The same for many, much faster, with an answer for each. A bad one does not stop the others.

@@ -13,6 +13,9 @@
 
 namespace mkb {
 
+// Throws Error unless it is 1 to 200 letters, digits, '.', '_' and '-'.
+void check_schema_id(std::string_view id);
+
 // Asks for up to `limit` items, from the start or after the `next` of an earlier page.
 struct PageRequest {
   std::string after;
@@ -34,6 +37,7 @@ struct SchemaInfo {
   std::string format;
   size_t elements = 0;
   bool masked = false;
+  bool attached = false;  // its samples came from attach_samples
   bool domain = false;
 };
 
@@ -46,7 +50,7 @@ struct SchemaPut {
   SchemaInfo info;
   bool created = false;
   bool changed = false;              // false if it was identical, and nothing was written
-  size_t stale = 0;                  // the decisions on it that do not apply to this version
+  size_t stale = 0;                  // if changed: the decisions on it that do not apply to this version
   std::vector<std::string> ignored;  // attach_samples: the paths with values that the schema lacks
 };
 
@@ -77,6 +81,7 @@ struct StoredDomain {
   std::string id;
   uint64_t revision = 0;
   Domain domain;
+  std::vector<std::string> stale;  // labels that its schema no longer has; the settings that name them do not apply
 };
 
 // The numbers are stored.
@@ -92,6 +97,9 @@ enum class Action : uint8_t {
   undo,
   retrain,
 };
+inline constexpr std::string_view kActionNames[] = {"put_schema",    "attach_samples", "delete_schema", "put_mapping",
+                                                    "patch_mapping", "delete_mapping", "put_domain",    "delete_domain",
+                                                    "undo",          "retrain"};
 std::string_view action_name(Action action);
 
 // There is one for each revision.
@@ -106,6 +114,7 @@ struct AuditRecord {
   uint64_t undoes = 0;   // the revision that an undo took back
   bool erased = false;   // one of its schemas was deleted, and with it all that follows here
 
+  // What it decided, and what that replaced. Each holds all the correspondences of a source element that it names.
   Mapping added, removed;
   std::vector<StaleDecision> stale_added, stale_removed;
   bool created = false;  // there was no such mapping before

@@ -36,8 +36,10 @@ struct StaleDecision {
   std::string source;  // empty for a rule
   std::string target;  // empty for an unmatched element
   Rule rule;
-  Type source_type = Type::unknown;  // when it last applied
+  // As they were when it last applied.
+  Type source_type = Type::unknown;
   Type target_type = Type::unknown;
+  uint32_t target_version = 0;
   Correspondence successor;  // the same pair after a renaming or a move, which is offered for review; empty if none
 
   bool operator==(const StaleDecision&) const = default;
