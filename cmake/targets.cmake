@@ -1,5 +1,6 @@
 # mkb_library(<name> [libraries...]) builds the .cc files of the current folder as the static library mkb_<name>.
 function(mkb_library name)
+  set_property(GLOBAL APPEND PROPERTY mkb_libraries mkb_${name})
   file(GLOB sources CONFIGURE_DEPENDS *.cc)
   if(NOT sources)
     add_library(mkb_${name} INTERFACE)

@@ -1,0 +1,63 @@
+# What `cmake --install` and CPack lay out: the component "program", and the component "library" for C++ users.
+include(CMakePackageConfigHelpers)
+
+set(encoder all-MiniLM-L6-v2)
+set(data_dir ${CMAKE_INSTALL_DATADIR}/mkb)
+set(config_dir ${CMAKE_INSTALL_LIBDIR}/cmake/mkb)
+
+set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME program)
+install(TARGETS mkb)
+install(FILES mkb.service DESTINATION lib/systemd/system)
+install(FILES mkb.sysusers DESTINATION lib/sysusers.d RENAME mkb.conf)
+install(FILES ../LICENSE ../NOTICE DESTINATION ${CMAKE_INSTALL_DOCDIR})
+install(DIRECTORY ../docs/ DESTINATION ${CMAKE_INSTALL_DOCDIR})
+install(DIRECTORY ../examples DESTINATION ${CMAKE_INSTALL_DOCDIR} USE_SOURCE_PERMISSIONS)
+# What is compiled into the program asks that its notice go with it.
+foreach(package libboost1.81-dev libcereal-dev libcli11-dev libeigen3-dev libfmt-dev nlohmann-json3-dev wordnet-base)
+  install(FILES /usr/share/doc/${package}/copyright DESTINATION ${CMAKE_INSTALL_DOCDIR}/third-party RENAME ${package}
+          OPTIONAL)
+endforeach()
+
+file(STRINGS encoder.sha256 sums)
+list(TRANSFORM sums REPLACE "^[0-9a-f]+ +" "" OUTPUT_VARIABLE files)
+foreach(name ${files})
+  get_filename_component(folder ${data_dir}/${encoder}/${name} DIRECTORY)
+  install(FILES ${PROJECT_BINARY_DIR}/share/mkb/encoder/${name} DESTINATION ${folder})
+endforeach()
+install(FILES ../LICENSE DESTINATION ${data_dir}/${encoder})  # the weights are under Apache 2.0 too
+install(CODE "file(CREATE_LINK ${encoder} \"\$ENV{DESTDIR}\${CMAKE_INSTALL_PREFIX}/${data_dir}/encoder\" SYMBOLIC)")
+
+set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME library)
+add_library(mkb_library INTERFACE)
+set_target_properties(mkb_library PROPERTIES EXPORT_NAME mkb)
+target_link_libraries(mkb_library INTERFACE mkb_core mkb_importers mkb_exporters)
+target_compile_features(mkb_library INTERFACE cxx_std_20)
+install(TARGETS mkb_library ${library_targets} EXPORT mkb-targets INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/mkb)
+install(EXPORT mkb-targets NAMESPACE mkb:: DESTINATION ${config_dir})
+foreach(folder ${library_folders})
+  install(DIRECTORY ../${folder} DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/mkb FILES_MATCHING PATTERN *.h)
+endforeach()
+configure_package_config_file(mkb-config.cmake.in mkb-config.cmake INSTALL_DESTINATION ${config_dir} PATH_VARS data_dir)
+write_basic_package_version_file(mkb-config-version.cmake COMPATIBILITY SameMinorVersion)
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/mkb-config.cmake ${CMAKE_CURRENT_BINARY_DIR}/mkb-config-version.cmake
+        DESTINATION ${config_dir})
+
+file(STRINGS libraries.txt libraries REGEX "^[^#]")
+list(JOIN libraries ", " libraries)
+set(CPACK_GENERATOR DEB)
+set(CPACK_PACKAGE_DIRECTORY ${PROJECT_BINARY_DIR})
+set(CPACK_PACKAGE_CONTACT "The mkb project")
+set(CPACK_STRIP_FILES ON)
+set(CPACK_DEB_COMPONENT_INSTALL ON)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PROGRAM_PACKAGE_NAME mkb)
+set(CPACK_DEBIAN_PROGRAM_DESCRIPTION "The command line, the server and the review page, with the sentence encoder.")
+set(CPACK_DEBIAN_PROGRAM_PACKAGE_SECTION database)
+set(CPACK_DEBIAN_PROGRAM_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PROGRAM_PACKAGE_CONTROL_EXTRA ${CMAKE_CURRENT_SOURCE_DIR}/debian/postinst
+                                               ${CMAKE_CURRENT_SOURCE_DIR}/debian/prerm)
+set(CPACK_DEBIAN_LIBRARY_PACKAGE_NAME mkb-dev)
+set(CPACK_DEBIAN_LIBRARY_DESCRIPTION "The C++ library, with its headers and its CMake package.")
+set(CPACK_DEBIAN_LIBRARY_PACKAGE_SECTION libdevel)
+set(CPACK_DEBIAN_LIBRARY_PACKAGE_DEPENDS "mkb (= ${PROJECT_VERSION}), ${libraries}")
+include(CPack)
