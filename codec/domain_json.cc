@@ -6,13 +6,11 @@
 namespace mkb {
 namespace {
 
-constexpr std::string_view kConstraintKinds[] = {"frequency", "nested",  "not_nested", "contiguous", "exclusive",
-                                                 "numeric",   "textual", "key",        "determines", "proximity"};
 constexpr double kMaxConstraintWeight = 1000;
 
 Constraint read_constraint(const Field& field) {
   using enum Constraint::Kind;
-  Constraint constraint{.kind = read_name<Constraint::Kind>(field["kind"], kConstraintKinds)};
+  Constraint constraint{.kind = read_name<Constraint::Kind>(field["kind"], kConstraintNames)};
   switch (constraint.kind) {
     case frequency:
       constraint.labels = {field.only({"kind", "label", "min", "max", "weight"})["label"].text()};
@@ -48,7 +46,7 @@ Constraint read_constraint(const Field& field) {
 Json constraint_json(const Constraint& constraint) {
   using enum Constraint::Kind;
   const std::vector<std::string>& labels = constraint.labels;
-  Json json = {{"kind", name_of(constraint.kind, kConstraintKinds)}};
+  Json json = {{"kind", name_of(constraint.kind, kConstraintNames)}};
   if (constraint.kind == nested || constraint.kind == not_nested) {
     json["outer"] = labels.at(0);
     json["inner"] = labels.at(1);

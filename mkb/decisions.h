@@ -6,7 +6,7 @@
 #include <map>
 
 #include "mkb/memory/memory.h"
-#include "mkb/records.h"
+#include "mkb/store/records.h"
 #include "mkb/versions.h"
 
 namespace mkb {

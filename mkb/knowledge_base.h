@@ -16,8 +16,8 @@
 #include <vector>
 
 #include "mkb/memory/memory.h"
-#include "mkb/records.h"
 #include "mkb/store/database.h"
+#include "mkb/store/records.h"
 #include "schema/error.h"
 
 namespace mkb {

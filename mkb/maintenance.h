@@ -10,7 +10,7 @@
 #include <string>
 #include <vector>
 
-#include "mkb/records.h"
+#include "mkb/store/records.h"
 
 namespace mkb {
 

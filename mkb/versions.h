@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "mkb/records.h"
+#include "mkb/store/records.h"
 #include "mkb/store/skeleton.h"
 
 namespace mkb {

@@ -5,7 +5,7 @@
 
 #include "codec/json.h"
 #include "mkb/memory/memory.h"
-#include "mkb/records.h"
+#include "mkb/store/records.h"
 
 namespace mkb {
 

@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "mkb/records.h"
+#include "mkb/store/records.h"
 
 namespace mkb {
 

@@ -1,8 +1,8 @@
 // The records of store format 1 (docs/store.md), read and written as values. Every failure is an Error.
 #pragma once
 
-#include "mkb/records.h"
 #include "mkb/store/database.h"
+#include "mkb/store/records.h"
 #include "mkb/store/skeleton.h"
 
 namespace mkb {

@@ -1,4 +1,4 @@
-#include "mkb/records.h"
+#include "mkb/store/records.h"
 
 #include <fmt/core.h>
 
