@@ -120,12 +120,6 @@ Schema import_input(const Input& input, std::string_view filename) {
   return schema;
 }
 
-std::string first_few(std::span<const std::string> names) {
-  constexpr size_t kShown = 20;
-  return fmt::format("{}{}", fmt::join(names.first(std::min(names.size(), kShown)), ", "),
-                     names.size() > kShown ? ", …" : "");
-}
-
 Schema import_zip(std::string_view bytes, const ImportOptions& options) {
   const Zip zip(bytes);
   std::vector<std::string> known = zip.names();

@@ -196,6 +196,16 @@ Workbook::Workbook(std::string_view bytes) : zip_(bytes) {
   }
 }
 
+std::vector<size_t> Workbook::sheets_named(const std::string& root) const {
+  std::vector<size_t> sheets;
+  for (size_t i = 0; i < names_.size(); ++i) {
+    if (root.empty() || ascii_lower(root) == ascii_lower(names_[i]) || root == child_path("", names_[i]))
+      sheets.push_back(i);
+  }
+  if (sheets.empty()) refuse_root(root, names_);
+  return sheets;
+}
+
 void Workbook::read_sheet(size_t sheet, TableReader& table) const {
   const auto spell = [&](std::string stored, std::string_view type, size_t style) -> std::string {
     if (type == "s") {
@@ -215,14 +225,7 @@ void Workbook::read_sheet(size_t sheet, TableReader& table) const {
 Schema read_xlsx(const Input& input) {
   const Workbook book(input.bytes);
   const std::vector<std::string>& names = book.sheet_names();
-  const std::string& root = input.options.root;
-  std::vector<size_t> sheets;
-  for (size_t i = 0; i < names.size(); ++i) {
-    if (root.empty() || ascii_lower(root) == ascii_lower(names[i]) || root == child_path("", names[i]))
-      sheets.push_back(i);
-  }
-  if (sheets.empty()) refuse_root(root, names);
-
+  const std::vector<size_t> sheets = book.sheets_named(input.options.root);
   Schema schema;
   for (const size_t sheet : sheets) {
     const std::string& name = names[sheet];

@@ -18,6 +18,9 @@ class Workbook {
 
   const std::vector<std::string>& sheet_names() const { return names_; }
 
+  // The one that root= names, or all if it is empty.
+  std::vector<size_t> sheets_named(const std::string& root) const;
+
   // Streams a sheet's rows into `table`, and finishes it. A cell's text is cut to kMaxValueBytes.
   void read_sheet(size_t sheet, TableReader& table) const;
 

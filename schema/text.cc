@@ -22,6 +22,19 @@ std::string ascii_lower(std::string_view text) {
   return lower;
 }
 
+std::string folded(std::string_view text) {
+  std::string lower = ascii_lower(text);
+  std::erase_if(lower, [](unsigned char c) { return c < 0x80 && (c < 'a' || c > 'z') && (c < '0' || c > '9'); });
+  return lower;
+}
+
+std::string first_few(std::span<const std::string> items, std::string_view separator) {
+  constexpr size_t kShown = 20;
+  std::string list;
+  for (size_t i = 0; i < items.size() && i < kShown; ++i) list.append(i == 0 ? "" : separator).append(items[i]);
+  return items.size() > kShown ? list + " and " + std::to_string(items.size() - kShown) + " more" : list;
+}
+
 std::vector<std::string_view> split(std::string_view text, char separator) {
   std::vector<std::string_view> parts;
   for (size_t end = 0; end != std::string_view::npos; text.remove_prefix(end + 1)) {
