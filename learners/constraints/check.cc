@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 #include <set>
 
@@ -15,6 +16,8 @@ namespace {
 using Kind = Constraint::Kind;
 using Constraints = std::vector<Constraint>;
 
+constexpr size_t kMaxDeterminers = 6;  // each combination of their matches is checked
+
 [[noreturn]] void refuse(const Constraint& constraint, std::string_view cause) {
   throw Error(Fault::invalid, fmt::format("The constraint {} {}.", describe({&constraint, 1}), cause));
 }
@@ -23,7 +26,9 @@ void check_form(const Constraint& constraint) {
   const Kind kind = constraint.kind;
   const size_t count = constraint.labels.size();
   const bool unary = kind == Kind::frequency || kind == Kind::numeric || kind == Kind::textual || kind == Kind::key;
-  if (kind == Kind::determines && count < 2) refuse(constraint, "needs at least one label and a dependent one");
+  if (kind == Kind::determines && (count < 2 || count > kMaxDeterminers + 1)) {
+    refuse(constraint, fmt::format("needs 1 to {} labels and a dependent one", kMaxDeterminers));
+  }
   if (kind != Kind::determines && count != (unary ? 1 : 2))
     refuse(constraint, unary ? "needs one label" : "needs two labels");
   if (std::set(constraint.labels.begin(), constraint.labels.end()).size() < count) {
@@ -32,8 +37,8 @@ void check_form(const Constraint& constraint) {
   if (constraint.min < 0 || constraint.max.value_or(constraint.min) < constraint.min) {
     refuse(constraint, "needs 0 <= min <= max");
   }
-  if (constraint.weight && !(*constraint.weight >= 0 && *constraint.weight <= 1e6)) {
-    refuse(constraint, "needs a weight from 0 to 1000000, or none to make it hard");
+  if (constraint.weight && (!std::isfinite(*constraint.weight) || *constraint.weight < 0)) {
+    refuse(constraint, "needs a weight of 0 or more, or none to make it hard");
   }
 }
 
