@@ -47,6 +47,7 @@ void to_json(Json& json, const MappingInfo& info) {
 void to_json(Json& json, const StoredDomain& stored) {
   json = {{"id", stored.id}, {"revision", stored.revision}};
   json.update(domain_json(stored.domain));
+  if (!stored.stale.empty()) json["stale"] = stored.stale;
 }
 
 void to_json(Json& json, const AuditRecord& record) {
@@ -95,6 +96,15 @@ void to_json(Json& json, const Statistics& statistics) {
 void to_json(Json& json, const AccuracyPoint& point) {
   json = {
       {"mappings", point.mappings}, {"elements", point.elements}, {"top1", point.top1}, {"accepted", point.accepted}};
+}
+
+void to_json(Json& json, const ApplyReport& report) {
+  json = {{"rows", report.rows}, {"violations", Json::array()}, {"notes", report.notes}};
+  for (const auto& [target, problem, count, examples] : report.violations) {
+    Json shown = Json::array();
+    for (const auto& [row, value] : examples) shown.push_back({{"row", row}, {"value", value}});
+    json["violations"].push_back({{"target", target}, {"problem", problem}, {"count", count}, {"examples", shown}});
+  }
 }
 
 }  // namespace mkb

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "codec/json.h"
+#include "exporters/apply.h"
 #include "mkb/memory/memory.h"
 #include "mkb/store/records.h"
 
@@ -23,6 +24,7 @@ void to_json(Json& json, const SearchHit& hit);
 void to_json(Json& json, const Job& job);
 void to_json(Json& json, const Statistics& statistics);
 void to_json(Json& json, const AccuracyPoint& point);
+void to_json(Json& json, const ApplyReport& report);
 
 template <class T>
 void to_json(Json& json, const Page<T>& page) {

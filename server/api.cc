@@ -39,6 +39,10 @@ std::vector<Route> make_routes() {
       {"PUT", "/v1/mappings/{source}/{target}", put_mapping, write, kMaxJsonBytes},
       {"PATCH", "/v1/mappings/{source}/{target}", patch_mapping, write, kMaxJsonBytes},
       {"DELETE", "/v1/mappings/{source}/{target}", delete_mapping, write},
+      {"POST", "/v1/mappings/{source}/{target}/import", post_import, write, kMaxJsonBytes, table + " root replace"},
+      {"GET", "/v1/mappings/{source}/{target}/export", get_export, read, 0, "format table name target_table"},
+      {"GET", "/v1/mappings/{source}/{target}/value-map", get_value_map, read, 0, "element"},
+      {"POST", "/v1/mappings/{source}/{target}/apply", post_apply, read, kMaxFileBytes, table + " target_table raw"},
 
       {"GET", "/v1/domains", list_domains, read, 0, "after limit"},
       {"GET", "/v1/domains/{id}", get_domain},

@@ -19,6 +19,9 @@ RouteHandler list_mappings, get_mapping, put_mapping, patch_mapping, delete_mapp
 RouteHandler list_domains, get_domain, put_domain, delete_domain, get_suggestions;
 RouteHandler list_history, get_change, post_undo;
 
+// exchange_routes.cc
+RouteHandler post_import, get_export, get_value_map, post_apply;
+
 // upkeep_routes.cc
 RouteHandler get_health, get_openapi, get_statistics, get_metrics;
 RouteHandler list_jobs, post_job, get_job, cancel_job, get_dump, post_backup;

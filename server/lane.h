@@ -18,6 +18,8 @@ class Lane {
   Lane() : Lane(std::max(2U, std::thread::hardware_concurrency() / 2), 32) {}
   Lane(size_t running, size_t waiting) : running_(running), waiting_(waiting) {}
 
+  size_t width() const { return running_; }
+
   // Waits for a turn, in order of arrival. Throws Problem if too many are waiting already.
   Turn enter() {
     std::unique_lock lock(mutex_);

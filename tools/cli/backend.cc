@@ -40,6 +40,11 @@ Options store_options() {
           encoder_option()};
 }
 
+Options pair_options() {
+  return {{"SOURCE", "", "The source schema's id", Option::required},
+          {"TARGET", "", "The target schema's id", Option::required}};
+}
+
 ModelOptions model_options(const Arguments& arguments) {
   ModelOptions models{arguments.text("--encoder", environment("MKB_ENCODER")), environment("MKB_FUSION_MODEL")};
   if (models.encoder == "none") {
@@ -111,6 +116,11 @@ Json Backend::find(std::string target) {
     if (error.fault() != Fault::not_found) throw;
     return {};
   }
+}
+
+Headers Backend::unless_changed(std::string target) {
+  const Json now = find(std::move(target));
+  return {{"if-match", fmt::format("\"{}\"", now.is_null() ? 0 : now.at("revision").get<uint64_t>())}};
 }
 
 Json Backend::list(const std::vector<std::string>& segments, Query query, size_t most) {

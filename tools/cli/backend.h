@@ -20,6 +20,7 @@ namespace mkb::cli {
 Option data_option();
 Option encoder_option();
 Options store_options();  // those two, and --server
+Options pair_options();   // SOURCE and TARGET, as ids
 
 // From --encoder, MKB_ENCODER and MKB_FUSION_MODEL, or else the encoder that was installed with the program.
 ModelOptions model_options(const Arguments& arguments);
@@ -51,6 +52,9 @@ class Backend {
 
   // Null if the answer is 404.
   Json find(std::string target);
+
+  // The headers that make a write to `target` fail if someone else changes it from now on.
+  Headers unless_changed(std::string target);
 
   // The items of a list, page after page.
   Json list(const std::vector<std::string>& segments, Query query = {}, size_t most = SIZE_MAX);

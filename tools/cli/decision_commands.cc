@@ -73,8 +73,7 @@ Exit run_confirm(const Arguments& arguments) {
   const std::string mapping = v1({"mappings", source, target});
   Headers condition;
   if (takes) {
-    const Json before = backend.find(mapping);
-    condition["if-match"] = fmt::format("\"{}\"", before.is_null() ? "0" : plain(before, "revision"));
+    condition = backend.unless_changed(mapping);
     take_proposals(backend.call("POST", v1({"match"}), {{"source", source}, {"target", target}}), arguments, edit);
   }
   const Json answer = backend.call("PATCH", mapping, edit, condition);
@@ -139,17 +138,16 @@ Exit run_undo(const Arguments& arguments) {
 Command confirm_command() {
   return {"confirm",
           "Record decisions about two stored schemas",
-          Options{{"SOURCE", "", "The source schema's id", Option::required},
-                  {"TARGET", "", "The target schema's id", Option::required},
-                  {"PAIRS", "", "Correspondences, each as SOURCE_PATH=TARGET_PATH", Option::any},
-                  {"--reject", "PAIR", "This pair is wrong", Option::any},
-                  {"--no-match", "PATH", "This source element matches nothing", Option::any},
-                  {"--withdraw", "PATH", "This source element is undecided again", Option::any},
-                  {"--take", "PATH", "Confirm what is proposed for this source element", Option::any},
-                  {"--take-accepted", "", "Confirm each proposal that is safe to apply unseen"},
-                  {"--take-all", "", "Confirm every proposal"},
-                  {"--complete", "", "All other source elements match nothing"},
-                  {"--file", "FILE", "Decisions and rules in JSON, as PATCH on a mapping takes them"}} +
+          pair_options() +
+              Options{{"PAIRS", "", "Correspondences, each as SOURCE_PATH=TARGET_PATH", Option::any},
+                      {"--reject", "PAIR", "This pair is wrong", Option::any},
+                      {"--no-match", "PATH", "This source element matches nothing", Option::any},
+                      {"--withdraw", "PATH", "This source element is undecided again", Option::any},
+                      {"--take", "PATH", "Confirm what is proposed for this source element", Option::any},
+                      {"--take-accepted", "", "Confirm each proposal that is safe to apply unseen"},
+                      {"--take-all", "", "Confirm every proposal"},
+                      {"--complete", "", "All other source elements match nothing"},
+                      {"--file", "FILE", "Decisions and rules in JSON, as PATCH on a mapping takes them"}} +
               store_options(),
           {"orders crm /ph=/contact/phone --no-match '/row id' --data kb",
            "orders crm --reject /fax=/contact/phone --data kb", "orders crm --take-accepted --take /dob --data kb"},

@@ -46,10 +46,14 @@ void write_file(const fs::path& file, const std::string& shown_name, const std::
 }  // namespace
 
 Options reading_options(const std::string& prefix) {
-  return {{prefix + "format", "NAME", "The file's format, if its extension does not say"},
-          {prefix + "main", "PATH", "The file to read, inside a ZIP"},
-          {prefix + "root", "NAME", "The one table, sheet, message or type to keep"},
-          {prefix + "delimiter", "CHAR", "What separates the columns"},
+  return Options{{prefix + "format", "NAME", "The file's format, if its extension does not say"},
+                 {prefix + "main", "PATH", "The file to read, inside a ZIP"},
+                 {prefix + "root", "NAME", "The one table, sheet, message or type to keep"}} +
+         table_options(prefix);
+}
+
+Options table_options(const std::string& prefix) {
+  return {{prefix + "delimiter", "CHAR", "What separates the columns"},
           {prefix + "encoding", "NAME", "The text encoding, such as windows-1252"},
           {prefix + "header-row", "N", "The header's row, from 1; 0 if there is none"}};
 }

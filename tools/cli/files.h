@@ -15,6 +15,7 @@ namespace mkb::cli {
 
 // The options that override guesses. A second file has them under another prefix, such as "--target-".
 Options reading_options(const std::string& prefix = "--");
+Options table_options(const std::string& prefix = "--");  // only those of a CSV file
 ImportOptions import_options(const Arguments& arguments, const std::string& prefix = "--");
 
 Schema read_schema(const std::filesystem::path& file, const ImportOptions& options);

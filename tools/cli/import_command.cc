@@ -5,6 +5,7 @@
 #include <map>
 
 #include "codec/schema_json.h"
+#include "importers/import_mapping.h"
 #include "tools/cli/backend.h"
 #include "tools/cli/files.h"
 #include "tools/cli/views.h"
@@ -50,7 +51,8 @@ std::vector<std::string> schema_ids(const std::vector<fs::path>& files, const Ar
   return ids;
 }
 
-// Each of these answers with an object for each file. One that failed has a `detail`, and does not stop the others.
+// Each of these answers with an object for each schema or mapping. One that failed has a `detail`, and does not stop
+// the others.
 Json import_schemas(const std::vector<fs::path>& files, const Arguments& arguments) {
   const std::vector<std::string> ids = schema_ids(files, arguments);
   const ImportOptions options = import_options(arguments);
@@ -83,9 +85,59 @@ Json import_schemas(const std::vector<fs::path>& files, const Arguments& argumen
   return results;
 }
 
+Json import_mappings(const std::vector<fs::path>& files, const Arguments& arguments) {
+  if (arguments.has("--source") != arguments.has("--target"))
+    throw Misuse("Give both --source and --target, or neither.");
+  ImportOptions options = import_options(arguments);
+  Backend backend(arguments, Access::write);
+  ProgressBar bar("Importing");
+  Json results = Json::array();
+  for (size_t i = 0; i < files.size(); ++i) {
+    bar.show(1.0 * i / files.size());
+    const std::string file = files[i];
+    options.filename = files[i].filename();
+    const Query query = {{"filename", options.filename},
+                         {"root", options.root},
+                         {"delimiter", options.delimiter},
+                         {"encoding", options.encoding},
+                         {"header_row", arguments.text("--header-row")},
+                         {"replace", arguments.has("--replace") ? "true" : ""}};
+    const auto attempt = [&](const auto& step) {
+      try {
+        step();
+      } catch (const Error& error) {
+        if (error.fault() == Fault::unavailable) throw;
+        results.push_back({{"file", file}, {"detail", file + ": " + error.what()}});
+      }
+    };
+    const auto store_pair = [&](const std::string& bytes, const std::string& source, const std::string& target) {
+      const Json stored =
+          parse_json(backend.send({"POST", v1({"mappings", source, target, "import"}, query), bytes}).body);
+      results.push_back({{"file", file},
+                         {"source", source},
+                         {"target", target},
+                         {"correspondences", stored.at("correspondences").size()},
+                         {"notes", stored.at("notes")}});
+    };
+    attempt([&] {
+      const std::string bytes = read_file(file);
+      if (arguments.has("--source")) return store_pair(bytes, arguments.text("--source"), arguments.text("--target"));
+      for (const auto& ids : mapping_file_pairs(bytes, options))
+        attempt([&] { store_pair(bytes, ids.first, ids.second); });
+    });
+  }
+  return results;
+}
+
 Exit run_import(const Arguments& arguments) {
+  const bool mappings = arguments.has("--mappings");
+  for (const char* name : mappings ? std::vector{"--id", "--masked", "--format", "--main"}
+                                   : std::vector{"--source", "--target", "--replace"}) {
+    if (arguments.has(name))
+      throw Misuse(fmt::format("{} {} --mappings.", name, mappings ? "does not go with" : "needs"));
+  }
   const std::vector<fs::path> files = files_to_import(arguments);
-  const Json results = import_schemas(files, arguments);
+  const Json results = mappings ? import_mappings(files, arguments) : import_schemas(files, arguments);
   Json stored = Json::array();
   for (const Json& result : results) {
     if (result.contains("detail")) {
@@ -101,7 +153,11 @@ Exit run_import(const Arguments& arguments) {
     }
   }
   if (!answered_in_json(arguments, {{"items", results}}) && !stored.empty()) {
-    print_items(stored, {"file", "id", "version", "elements", "result", "stale", "notes"});
+    print_items(stored,
+                {"file", "id", "version", "elements", "result", "stale", "source", "target", "correspondences"});
+    for (const Json& result : stored) {
+      for (const Json& note : result.at("notes")) say(plain(result, "file") + ": " + plain(note));
+    }
   }
   return stored.size() == results.size() ? kDone : kFailed;
 }
@@ -109,14 +165,20 @@ Exit run_import(const Arguments& arguments) {
 }  // namespace
 
 Command import_command() {
-  return {"import",
-          "Store schemas, or past mappings",
-          Options{{"FILES", "", "Files, or folders of them", Option::at_least_one},
-                  {"--id", "ID", "The schema's id; by default the file's name without its extension"},
-                  {"--masked", "", "Keep only the shapes and lengths of the values"}} +
-              store_options() + reading_options(),
-          {"orders.csv crm.xsd --data kb", "patients.xlsx --id clinic --masked --data kb"},
-          run_import};
+  return {
+      "import",
+      "Store schemas, or past mappings",
+      Options{{"FILES", "", "Files, or folders of them", Option::at_least_one},
+              {"--id", "ID", "The schema's id; by default the file's name without its extension"},
+              {"--masked", "", "Keep only the shapes and lengths of the values"},
+              {"--mappings", "", "The files are mappings between stored schemas: spreadsheets, SSSOM or Alignment RDF"},
+              {"--source", "ID", "The mappings' source, if neither a file nor its name says"},
+              {"--target", "ID", "The mappings' target"},
+              {"--replace", "", "Replace the stored decisions instead of adding to them"}} +
+          store_options() + reading_options(),
+      {"orders.csv crm.xsd --data kb", "patients.xlsx --id clinic --masked --data kb",
+       "--mappings past-mappings/ --data kb"},
+      run_import};
 }
 
 }  // namespace mkb::cli

@@ -19,6 +19,15 @@ Exit report_store(const Arguments& arguments, std::string_view verb, const Json&
   return kDone;
 }
 
+// Derives everything from the facts again.
+void rebuild_store(const Arguments& arguments) {
+  const KnowledgeBase rebuilt({.folder = data_folder(arguments),
+                               .access = Access::write,
+                               .models = model_options(arguments),
+                               .auto_retrain = false,
+                               .rebuild = true});
+}
+
 Exit run_retrain(const Arguments& arguments) {
   Backend backend(arguments, Access::write);
   Json job = backend.call("POST", v1({"jobs"}), {{"kind", "retrain"}});
@@ -48,7 +57,9 @@ Exit run_backup(const Arguments& arguments) {
 }
 
 Exit run_restore(const Arguments& arguments) {
-  return report_store(arguments, "Restored", copy_store(arguments.text("BACKUP"), data_folder(arguments)));
+  const Statistics restored = copy_store(arguments.text("BACKUP"), data_folder(arguments), arguments.has("--salvage"));
+  rebuild_store(arguments);
+  return report_store(arguments, "Restored", restored);
 }
 
 Exit run_dump(const Arguments& arguments) {
@@ -61,15 +72,6 @@ Exit run_dump(const Arguments& arguments) {
     }
   });
   return kDone;
-}
-
-// Derives everything from the facts again.
-void rebuild_store(const Arguments& arguments) {
-  const KnowledgeBase rebuilt({.folder = data_folder(arguments),
-                               .access = Access::write,
-                               .models = model_options(arguments),
-                               .auto_retrain = false,
-                               .rebuild = true});
 }
 
 Exit run_load(const Arguments& arguments) {
@@ -115,7 +117,10 @@ Command backup_command() {
 Command restore_command() {
   return {"restore",
           "Make a store from a backup, in a new or empty folder",
-          {{"BACKUP", "", "The backup's folder", Option::required}, data_option()},
+          {{"BACKUP", "", "The backup's folder", Option::required},
+           {"--salvage", "", "Read a damaged store as far as it is sound; its latest writes are lost"},
+           data_option(),
+           encoder_option()},
           {"kb-monday --data kb"},
           run_restore};
 }
