@@ -1,6 +1,10 @@
 find_package(Eigen3 REQUIRED)
+find_package(cereal REQUIRED)
 
 add_subdirectory(text)
 add_subdirectory(encoder)
 add_subdirectory(constraints)
 mkb_library(learners mkb_text mkb_encoder mkb_constraints Eigen3::Eigen)
+add_subdirectory(lsd)
+add_subdirectory(fusion)
+add_subdirectory(matchers)

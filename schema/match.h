@@ -26,6 +26,10 @@ struct MatchOptions {
   bool one_to_one = false;
   double precision = 0.97;              // the share of accepted pairs that must be right
   std::vector<Constraint> constraints;  // added to the domain's
+
+  // For lesion studies.
+  std::vector<std::string> learners;  // the only base learners that lsd uses; empty for all
+  bool constrained = true;            // false skips the constraint handler
 };
 
 // A stored element that speaks for a candidate.

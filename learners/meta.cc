@@ -1,0 +1,133 @@
+#include "learners/meta.h"
+
+#include <Eigen/Cholesky>
+#include <algorithm>
+#include <cmath>
+
+namespace mkb {
+namespace {
+
+constexpr double kLessonUnit = 1 << 20;
+constexpr float kMetaGain = 0.8F;
+constexpr float kMetaBias = -5.5F;
+constexpr float kRejectionWeight = 3;
+constexpr size_t kLessonCells = 500'000;  // scores held at once
+
+using Curvature = Eigen::Matrix<float, kMetaInputs, kMetaInputs>;
+
+float all_learners_weight() { return usual_meta_weights().head<kXmlLearner>().sum(); }
+
+Lesson rounded(const MetaVector& gradient, const Curvature& curvature) {
+  Lesson lesson;
+  for (int row = 0, i = 0; row < gradient.size(); ++row) {
+    lesson.gradient[row] = std::llround(gradient[row] * kLessonUnit);
+    for (int column = 0; column <= row; ++column) {
+      lesson.curvature[i++] = std::llround(curvature(row, column) * kLessonUnit);
+    }
+  }
+  return lesson;
+}
+
+}  // namespace
+
+const MetaVector& usual_meta_weights() {
+  static const MetaVector kWeights = [] {
+    MetaVector weights;
+    for (int i = 0; i < kXmlLearner; ++i) weights[i] = kMetaGain * learners()[i].weight;
+    weights[kXmlLearner] = kMetaBias;
+    return weights;
+  }();
+  return kWeights;
+}
+
+void Lesson::add(const Lesson& other, int sign) {
+  for (size_t i = 0; i < gradient.size(); ++i) gradient[i] += sign * other.gradient[i];
+  for (size_t i = 0; i < curvature.size(); ++i) curvature[i] += sign * other.curvature[i];
+}
+
+MetaVector Lesson::weights(const MetaVector& prior, float shrinkage) const {
+  MetaVector pull = shrinkage * (prior - usual_meta_weights());
+  Curvature stiffness = shrinkage * Curvature::Identity();
+  for (int row = 0, i = 0; row < pull.size(); ++row) {
+    pull[row] += static_cast<float>(static_cast<double>(gradient[row]) / kLessonUnit);
+    for (int column = 0; column <= row; ++column) {
+      stiffness(row, column) += static_cast<float>(static_cast<double>(curvature[i++]) / kLessonUnit);
+    }
+  }
+  MetaVector weights = usual_meta_weights() + stiffness.ldlt().solve(pull);
+  weights.head<kXmlLearner>() = weights.head<kXmlLearner>().cwiseMax(0);  // likeness never speaks against a match
+  return weights;
+}
+
+MetaVector meta_inputs(const Predictions& predictions, Eigen::Index query, Eigen::Index label) {
+  const MetaVector& usual = usual_meta_weights();
+  MetaVector inputs = MetaVector::Zero();
+  float answered = 1e-6F;
+  for (int i = 0; i < kXmlLearner; ++i) {
+    const float score = predictions[i].classes(query, label);
+    if (std::isnan(score)) continue;
+    inputs[i] = score;
+    answered += usual[i];
+  }
+  inputs *= all_learners_weight() / answered;
+  inputs[kXmlLearner] = 1;
+  return inputs;
+}
+
+float belief(const MetaVector& weights, const MetaVector& inputs) { return sigmoid(weights.dot(inputs)); }
+
+Scores beliefs(const MetaVector& weights, const Predictions& predictions) {
+  Scores sum = Scores::Zero(predictions[0].classes.rows(), predictions[0].classes.cols());
+  Scores answered = sum + 1e-6F;
+  for (int i = 0; i < kXmlLearner; ++i) {
+    const Scores& scores = predictions[i].classes;
+    sum += scores.isNaN().select(0, weights[i] * scores);
+    answered += scores.isNaN().select(0, Scores::Constant(sum.rows(), sum.cols(), usual_meta_weights()[i]));
+  }
+  return (sum * all_learners_weight() / answered + weights[kXmlLearner]).logistic();
+}
+
+std::map<int, Lesson> lessons_of(const Link& link, bool source_side) {
+  const SchemaProfile& near = source_side ? *link.source : *link.target;
+  const SchemaProfile& far = source_side ? *link.target : *link.source;
+  std::map<int, std::map<int, bool>> verdicts;
+  for (const bool matches : {true, false}) {
+    for (const auto [source, target] : matches ? link.pairs : link.rejected) {
+      verdicts[source_side ? source : target][source_side ? target : source] = matches;
+    }
+  }
+  std::vector<Item> queries = far.items();
+  std::ranges::copy(near.items(), std::back_inserter(queries));
+
+  std::map<int, Lesson> lessons;
+  for (auto next = verdicts.begin(); next != verdicts.end();) {
+    auto verdict = next;
+    std::vector<Item> pupils;
+    for (; next != verdicts.end() && pupils.size() * queries.size() < kLessonCells; ++next) {
+      pupils.push_back(near.item(next->first));
+    }
+    const Predictions predictions = predict_all({.items = pupils, .background = queries}, queries);
+    const Scores usual = beliefs(usual_meta_weights(), predictions);
+    for (int pupil = 0; verdict != next; ++verdict, ++pupil) {
+      MetaVector gradient = MetaVector::Zero();
+      Curvature curvature = Curvature::Zero();
+      for (int query = 0; query < usual.rows(); ++query) {
+        const auto decided = verdict->second.find(query);
+        const bool judged = decided != verdict->second.end();
+        const bool positive = judged ? decided->second : query == far.size() + verdict->first;
+        const float believed = usual(query, pupil);
+        if (!judged && believed < 0.02F) continue;
+        const float weight = judged && !positive ? kRejectionWeight : 1;
+        const MetaVector inputs = meta_inputs(predictions, query, pupil);
+        const float error = (positive ? 1.0F : 0.0F) - believed;
+        gradient += weight * error * inputs;
+        // Never flatter than a quarter of the error, so that one surprise cannot throw the step far.
+        curvature += weight * std::max(believed * (1 - believed), std::abs(error) / 4) * inputs * inputs.transpose();
+      }
+      lessons[verdict->first] = rounded(gradient, curvature);
+    }
+  }
+  return lessons;
+}
+
+}  // namespace mkb
