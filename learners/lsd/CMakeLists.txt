@@ -1,0 +1,1 @@
+mkb_library(lsd mkb_learners)

@@ -1,0 +1,1 @@
+mkb_library(matchers mkb_fusion)
