@@ -1,1 +1,1 @@
-mkb_library(memory mkb_learners)
+mkb_library(memory mkb_matchers)
