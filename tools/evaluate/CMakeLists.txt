@@ -1,0 +1,1 @@
+mkb_library(evaluate mkb_memory mkb_importers)
