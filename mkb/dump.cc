@@ -222,7 +222,7 @@ Statistics dump_store(const std::filesystem::path& folder, std::ostream& out) {
   });
   facts.each_audit_record(
       [&](const AuditRecord& record, std::string_view) { return write(Line::audit, dumped_audit(record)); });
-  if (const std::optional<Training> training = facts.training()) {
+  if (const std::optional<StoredTraining> training = facts.training()) {
     write(Line::training,
           {{"derived_version", training->derived_version}, {"hex", boost::algorithm::hex(training->result)}});
   }

@@ -102,7 +102,8 @@ void Ledger::rebuild(const OpenOptions& options) {
     return hold(count_decisions(mapping.decisions));
   });
   lesson.domains = live_domains(facts);
-  if (std::optional<Training> training = facts.training(); training && training->derived_version == kDerivedVersion) {
+  if (std::optional<StoredTraining> training = facts.training();
+      training && training->derived_version == kDerivedVersion) {
     lesson.training = std::move(training->result);
   } else {
     batch.totals.trained_revision = batch.totals.trained_from = batch.totals.trained_changes = 0;

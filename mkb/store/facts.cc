@@ -90,7 +90,9 @@ size_t count_decisions(const Mapping& mapping) {
 
 Totals Facts::totals() const { return find_record<Totals>(snapshot_, keys::totals()).value_or(Totals()); }
 
-std::optional<Training> Facts::training() const { return find_record<Training>(snapshot_, keys::training()); }
+std::optional<StoredTraining> Facts::training() const {
+  return find_record<StoredTraining>(snapshot_, keys::training());
+}
 
 std::optional<SchemaInfo> Facts::find_schema(const std::string& id) const {
   return find_record<SchemaInfo>(snapshot_, keys::schema(id));
@@ -192,7 +194,7 @@ std::optional<uint32_t> Facts::derived_version() const {
 
 void Facts::each_derived(const Snapshot::Visitor& visit) const { snapshot_.scan(keys::derived(""), visit); }
 
-void Batch::put_training(const Training& training) { writes_.push_back({keys::training(), encode(training)}); }
+void Batch::put_training(const StoredTraining& training) { writes_.push_back({keys::training(), encode(training)}); }
 
 void Batch::put_version(const SchemaVersion& version, std::string skeleton) {
   writes_.push_back({keys::version(version.info.id, version.info.version), encode(version)});

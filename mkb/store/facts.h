@@ -25,7 +25,7 @@ struct SchemaVersion {
   std::vector<SchemaDiff::Move> moves;  // from the version before
 };
 
-struct Training {
+struct StoredTraining {
   uint32_t derived_version = 0;
   std::string result;
 };
@@ -58,7 +58,7 @@ class Facts {
   explicit Facts(Snapshot snapshot = {}) : snapshot_(std::move(snapshot)) {}
 
   Totals totals() const;
-  std::optional<Training> training() const;
+  std::optional<StoredTraining> training() const;
 
   std::optional<SchemaInfo> find_schema(const std::string& id) const;
   SchemaInfo schema_info(const std::string& id) const;
@@ -96,7 +96,7 @@ class Batch {
  public:
   explicit Batch(const Totals& before) : totals(before) {}
 
-  void put_training(const Training& training);
+  void put_training(const StoredTraining& training);
 
   void put_version(const SchemaVersion& version, std::string skeleton);
   void put_schema(const SchemaInfo& info, std::string samples, const std::optional<SchemaInfo>& before);

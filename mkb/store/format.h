@@ -51,7 +51,7 @@ void serialize(StoreArchive auto& io, Totals& t) {
   io(t.revision, t.schemas, t.elements, t.mappings, t.domains, t.decisions, t.changes, t.deleted_revision,
      t.erase_revision, t.trained_revision, t.trained_from, t.trained_changes);
 }
-void serialize(StoreArchive auto& io, Training& t) { io(t.derived_version, t.result); }
+void serialize(StoreArchive auto& io, StoredTraining& t) { io(t.derived_version, t.result); }
 
 void serialize(StoreArchive auto& io, SchemaInfo& s) {
   io(s.id, s.version, s.revision, s.time, s.format, s.elements, s.masked, s.attached);
