@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <map>
+#include <set>
 #include <unordered_map>
 
 #include "importers/import.h"
@@ -57,7 +58,8 @@ std::vector<std::string> attach_samples(Schema& schema, const Schema& listings) 
   for (size_t i = 0; i < schema.elements.size(); ++i) places[schema.elements[i].path] = i;
 
   // The old records and the new are sampled together. Values that were given with no record count as one each.
-  std::map<std::pair<bool, uint32_t>, std::vector<std::pair<size_t, std::string_view>>> records;
+  using Values = std::vector<std::pair<size_t, std::string_view>>;
+  std::map<std::pair<bool, uint32_t>, Values> records;
   const auto collect = [&](bool is_new, size_t place, const Element& element) {
     for (uint32_t i = 0; i < element.values.size(); ++i) {
       records[{is_new, element.records.empty() ? i : element.records[i]}].emplace_back(place, element.values[i]);
@@ -82,7 +84,11 @@ std::vector<std::string> attach_samples(Schema& schema, const Schema& listings) 
   }
 
   Sampler sampler;
-  for (const auto& [number, values] : records) {
+  std::set<Values> old;  // so that sending the same file again changes nothing
+  for (auto& [number, values] : records) {
+    std::ranges::stable_sort(values, {}, &Values::value_type::first);
+    if (!number.first) old.insert(values);
+    if (number.first && old.contains(values)) continue;
     for (const auto& [place, value] : values) sampler.add(place, value);
     sampler.end_record();
   }

@@ -5,21 +5,26 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 #include <utility>
 
 #include "importers/text.h"
 #include "schema/error.h"
 #include "schema/text.h"
+#include "schema/types.h"
 
 namespace mkb {
 namespace {
 
+constexpr char kNoQuote = '\xFF';  // never occurs in UTF-8
+
 // Splits text into rows with libcsv. A quote in the wrong place is text, as it is to a spreadsheet.
 class RowSplitter {
  public:
-  RowSplitter(char delimiter, RowSink sink) : sink_(std::move(sink)) {
+  RowSplitter(char delimiter, char quote, RowSink sink) : sink_(std::move(sink)) {
     csv_init(&parser_, kOptions);
     csv_set_delim(&parser_, delimiter);
+    csv_set_quote(&parser_, quote);
     csv_set_blk_size(&parser_, 1 << 16);
   }
   RowSplitter(const RowSplitter&) = delete;
@@ -42,8 +47,12 @@ class RowSplitter {
     }
   }
 
-  // Returns whether the last row had its line end.
-  bool finish() {
+  // Splits a whole file. Returns whether its last row had its line end.
+  bool read(std::string_view bytes, const std::string& encoding) {
+    decode_pieces(bytes, encoding, [&](std::string_view piece) {
+      feed(piece);
+      return true;
+    });
     if (csv_fini(&parser_, on_cell, on_row, this) != 0) {
       throw Error(Fault::invalid,
                   fmt::format("The file ends inside a quoted cell of row {}. It may have been cut short: "
@@ -123,7 +132,7 @@ double delimiter_score(std::string_view head, char delimiter, bool whole) {
   if (head.find(delimiter) == std::string_view::npos) return 0;
   std::map<size_t, int> rows_of_width;
   double rows = 0;
-  RowSplitter splitter(delimiter, [&](const Row& row) {
+  RowSplitter splitter(delimiter, '"', [&](const Row& row) {
     if (row.cells.empty()) return;
     ++rows_of_width[row.cells.size()];
     ++rows;
@@ -139,6 +148,21 @@ double delimiter_score(std::string_view head, char delimiter, bool whole) {
     if (width > 1) best = std::max(best, count / rows + 0.02 * std::log2(width));
   }
   return best * (1 - std::min(0.25, splitter.strays() / (4 * rows + 1)));
+}
+
+// One column of "Smith, John" or "12,5", saved by a program that separates with something else, and so needs no quotes.
+bool is_one_column_with_commas(std::string_view head) {
+  const std::vector<std::string_view> lines = split(head, '\n');
+  if (lines.size() < 3 || lines[0].find(',') != std::string_view::npos || trimmed(lines[0]).empty() ||
+      trimmed(lines[1]).empty() || head.find_first_of("\"\t") != std::string_view::npos) {
+    return false;
+  }
+  const auto is_one_cell = [](std::string_view line) {
+    const size_t comma = line.find(',');
+    return comma == std::string_view::npos || type_of_value(line) != Type::string ||
+           (comma == line.rfind(',') && line.substr(comma).starts_with(", "));
+  };
+  return head.find(',') != std::string_view::npos && std::all_of(lines.begin(), lines.end() - 1, is_one_cell);
 }
 
 char guess_delimiter(std::string_view head, bool whole, char usual) {
@@ -161,7 +185,23 @@ char guess_delimiter(std::string_view head, bool whole, char usual) {
       guess = delimiter;
     }
   }
-  return guess;
+  return guess == ',' && is_one_column_with_commas(head) ? '\t' : guess;
+}
+
+// Many programs write TSV with no quoting, so that a cell may start with a quote and never close it.
+bool is_unquoted_tsv(std::string_view bytes, const std::string& encoding) {
+  if (bytes.find('"') == std::string_view::npos) return false;
+  std::set<size_t> widths;
+  const auto reads_whole = [&](char quote) {
+    widths.clear();
+    RowSplitter splitter('\t', quote, [&](const Row& row) { widths.insert(row.cells.size()); });
+    try {
+      return splitter.read(bytes, encoding) || quote != kNoQuote;
+    } catch (const Error&) {
+      return false;
+    }
+  };
+  return !reads_whole('"') && reads_whole(kNoQuote) && widths.size() - widths.count(0) == 1;
 }
 
 char named_delimiter(const std::string& name) {
@@ -238,16 +278,13 @@ std::map<std::string, std::string> read_csv_rows(std::string_view bytes, const I
   if (options.delimiter.empty()) guessed["delimiter"] = delimiter;
 
   CutDetector cut;
-  RowSplitter splitter(delimiter, [&](const Row& row) {
+  const char quote = delimiter == '\t' && is_unquoted_tsv(bytes, encoding) ? kNoQuote : '"';
+  RowSplitter splitter(delimiter, quote, [&](const Row& row) {
     if (announced && row.number == 1) return;
     cut.add(row);
     table.add(row);
   });
-  decode_pieces(bytes, encoding, [&](std::string_view piece) {
-    splitter.feed(piece);
-    return true;
-  });
-  const bool ended = splitter.finish();
+  const bool ended = splitter.read(bytes, encoding);
   const size_t last_data_row = table.finish();
   if (!ended) cut.check(last_data_row);
   if (!options.header_row) guessed["header_row"] = std::to_string(table.layout().header_row);

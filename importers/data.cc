@@ -92,6 +92,12 @@ class JsonOutliner {
     if (places_.empty() && cause.find("unexpected end of input") != std::string_view::npos) return false;
     // The parser counts lines from the start of the current document.
     if (const size_t colon = cause.find(": "); colon != std::string_view::npos) cause.remove_prefix(colon + 2);
+    if (cause.ends_with("invalid literal"))
+      cause = "a value must be a number, true, false, null or text in double quotes; NaN is none";
+    if (cause.find("unexpected '}'") != std::string_view::npos ||
+        cause.find("unexpected ']'") != std::string_view::npos) {
+      cause = "a bracket closes too early, or after a last comma";
+    }
     const bool cut = buffer_.offset() == text_.size() && !text_.ends_with('}') && !text_.ends_with(']');
     throw Error(Fault::invalid,
                 fmt::format("The JSON is not valid at line {}: {}. {}.", line_at(text_, buffer_.offset() - 1), cause,

@@ -70,6 +70,7 @@ size_t addresses_in(const TypedRow& row) {
 size_t skip_preamble(std::span<const TypedRow> rows, size_t first) {
   size_t widest = distinct_cells(rows[first]);
   bool data_seen = false;
+  bool typed_seen = std::ranges::any_of(rows[first].types, is_typed);
   for (size_t at = first + 1, end = std::min(rows.size(), first + kMostRowsAbove); at < end; ++at) {
     const size_t width = distinct_cells(rows[at]);
     const bool after_gap = rows[at].number > rows[at - 1].number + 1;
@@ -78,12 +79,16 @@ size_t skip_preamble(std::span<const TypedRow> rows, size_t first) {
     if (wider && (names || after_gap)) {
       const Contrast contrast = contrast_of(rows[at], column_types(rows.subspan(at + 1)));
       const bool heads_columns = contrast.labels > 0 && contrast.labels == contrast.typed_columns;
-      if ((heads_columns && (after_gap || !data_seen)) ||
+      // "Exported, 2024-01-31" is not a row of a table that has only text.
+      const bool details_above =
+          after_gap && names && typed_seen && contrast.typed_columns == 0 && at + 1 < rows.size();
+      if (details_above || (heads_columns && (after_gap || !data_seen)) ||
           (after_gap && width > widest && (names || numbers_are_names(rows.subspan(at))))) {
         first = at;
       }
     }
     data_seen = data_seen || (!names && width > 2);
+    typed_seen = typed_seen || !names;
     widest = std::max(widest, width);
   }
   return first;
@@ -123,8 +128,12 @@ HeaderGuess guess_header(std::span<const TypedRow> rows) {
   const TypedRow& row = rows[first];
   const std::vector<Type> columns = column_types(rows.subspan(first + 1 < rows.size() ? first + 1 : first));
   const Contrast contrast = contrast_of(row, columns);
-  const bool names_are_numbers = numbers_are_names(rows.subspan(first));
-  if (contrast.labels > contrast.fitting / 4 || names_are_numbers) return {first};
+  if (contrast.labels > contrast.fitting / 4 || numbers_are_names(rows.subspan(first))) {
+    const bool two_headers = first + 2 < rows.size() && rows[first + 1].filled >= row.filled &&
+                             contrast_of(rows[first + 1], columns).labels == contrast.typed_columns &&
+                             contrast.typed_columns > 0;
+    return {.first = first, .rival = two_headers ? std::optional(rows[first + 1].number) : std::nullopt};
+  }
 
   const size_t below = first + 1 < rows.size() ? addresses_in(rows[first + 1]) : 0;
   const size_t like_data = contrast.fitting + std::min(addresses_in(row), below);
@@ -136,7 +145,7 @@ HeaderGuess guess_header(std::span<const TypedRow> rows) {
   }
   // Taking names for data loses every name, so one number among words is not enough.
   const bool doubtful = like_data == 1 && row.filled > 1;
-  return {first, doubtful, doubtful};
+  return doubtful ? HeaderGuess{.first = first, .rival = 0} : HeaderGuess{.first = first, .is_header = false};
 }
 
 bool starts_with_units(std::span<const TypedRow> body) {

@@ -1,6 +1,7 @@
 // Guesses which of a table's top rows is its header.
 #pragma once
 
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -30,9 +31,9 @@ bool fits_column(Type cell, std::span<const Type> columns, size_t column);
 size_t usual_width(std::span<const TypedRow> rows);
 
 struct HeaderGuess {
-  size_t first = 0;       // the index of the table's first row
-  bool is_header = true;  // or else it is data
-  bool doubtful = false;  // it is taken as the header, but one of its cells looks like data
+  size_t first = 0;             // the index of the table's first row
+  bool is_header = true;        // or else it is data
+  std::optional<size_t> rival;  // another header_row that may be the right one
 };
 
 // `rows` must not be empty.

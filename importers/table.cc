@@ -16,26 +16,22 @@ namespace {
 
 constexpr size_t kTopRows = 100;
 constexpr size_t kMostNoteRows = 30;
-constexpr size_t kMaxHeldBytes = size_t{8} << 20;
+constexpr size_t kMaxTopBytes = size_t{8} << 20;
 
 bool has_text(std::string_view cell) { return !cell.empty() && !trimmed(cell).empty(); }
 
-TypedRow typed_row(const Row& row) {
-  TypedRow typed{.number = row.number};
-  for (size_t i = 0; i < row.cells.size(); ++i) {
-    if (!has_text(row.cells[i])) continue;
-    typed.cells.resize(i);
-    typed.types.resize(i);
-    typed.cells.emplace_back(row.cells[i]);
-    typed.types.push_back(type_of_value(row.cells[i]));
-    ++typed.filled;
-  }
-  return typed;
+// Copies the row, into the strings that `kept` already has, and leaves its types for later.
+void keep_row(const Row& row, TypedRow& kept) {
+  size_t size = row.cells.size();
+  while (!has_text(row.cells[size - 1])) --size;
+  kept.number = row.number;
+  kept.cells.resize(size);
+  for (size_t i = 0; i < size; ++i) kept.cells[i].assign(row.cells[i]);
 }
 
-void replay(const TypedRow& row, const RowSink& sink) {
-  const std::vector<std::string_view> cells(row.cells.begin(), row.cells.end());
-  sink({row.number, cells});
+void add_types(TypedRow& row) {
+  for (const std::string& cell : row.cells) row.types.push_back(type_of_value(cell));
+  row.filled = std::ranges::count_if(row.cells, has_text);
 }
 
 std::vector<std::string> trimmed_cells(const TypedRow& row) {
@@ -48,8 +44,8 @@ std::vector<std::string> trimmed_cells(const TypedRow& row) {
 bool is_word_for_total(std::string_view cell) {
   static constexpr std::array<std::string_view, 12> kWords = {
       "total", "totals", "grand total", "sum", "summe", "gesamt", "totaal", "totale", "summa", "Итого", "合計", "合计"};
-  if (cell.size() > 13) return false;
   cell = trimmed(cell);
+  if (cell.size() < 3 || cell.size() > 12 || std::isdigit(static_cast<unsigned char>(cell[0])) != 0) return false;
   return std::ranges::find(kWords, ascii_lower(cell.substr(0, cell.size() - (cell.ends_with(':') ? 1 : 0)))) !=
          kWords.end();
 }
@@ -87,7 +83,7 @@ std::vector<std::string> TableLayout::column_names(size_t count) const {
 }
 
 TableReader::TableReader(std::optional<int> header_row, RowSink data)
-    : header_row_(header_row), data_(std::move(data)) {
+    : header_row_(header_row), data_(std::move(data)), held_(2 * kMostNoteRows) {
   if (header_row.value_or(0) < 0) throw Error(Fault::invalid, "header_row counts from 1. Give 0 for no header.");
 }
 
@@ -98,15 +94,15 @@ void TableReader::add(const Row& row) {
   }
   if (settled_) return pass(row);
   if (row.number < static_cast<size_t>(header_row_.value_or(0)) || std::ranges::none_of(row.cells, has_text)) return;
-  held_.push_back(typed_row(row));
-  for (const std::string_view cell : row.cells) held_bytes_ += cell.size() + sizeof(std::string);
-  if (held_.size() == kTopRows || held_bytes_ > kMaxHeldBytes) settle();
+  keep_row(row, top_.emplace_back());
+  add_types(top_.back());
+  for (const std::string_view cell : row.cells) top_bytes_ += cell.size() + sizeof(std::string);
+  if (top_.size() == kTopRows || top_bytes_ > kMaxTopBytes) settle();
 }
 
 void TableReader::settle() {
   settled_ = true;
-  const std::vector<TypedRow> top = std::move(held_);
-  held_.clear();
+  const std::vector<TypedRow> top = std::move(top_);
   if (header_row_ > 0 && (top.empty() || top[0].number != static_cast<size_t>(*header_row_))) {
     throw Error(Fault::invalid,
                 fmt::format("Row {} is blank, so it is not the header. Correct header_row=, which counts "
@@ -120,9 +116,9 @@ void TableReader::settle() {
     layout_.notes.push_back(fmt::format("Left out {}, above the table. If that is wrong, give header_row=.",
                                         rows_phrase(top[0].number, top[guess.first - 1].number)));
   }
-  if (guess.doubtful) {
-    layout_.notes.push_back(fmt::format(
-        "Row {} was taken as the header, but may be data. If there is no header, give header_row=0.", body[0].number));
+  if (guess.rival) {
+    layout_.notes.push_back(fmt::format("Row {} was taken as the header. If {}, give header_row={}.", body[0].number,
+                                        *guess.rival == 0 ? "it is data" : "the next row is", *guess.rival));
   }
   if (guess.is_header) {
     layout_.header_row = last_data_row_ = body[0].number;
@@ -142,7 +138,8 @@ void TableReader::settle() {
   }
   column_types_ = column_types(body);
   usual_filled_ = std::max(usual_width(body), body.size() < 4 && guess.is_header ? top[guess.first].filled : 0);
-  for (const TypedRow& row : body) replay(row, [&](const Row& again) { pass(again); });
+  for (const TypedRow& row : body)
+    pass({row.number, std::vector<std::string_view>(row.cells.begin(), row.cells.end())});
 }
 
 void TableReader::pass(const Row& row) {
@@ -151,14 +148,15 @@ void TableReader::pass(const Row& row) {
   const std::vector<std::string>& header = layout_.header;
   if (header.size() > 1 && row.cells.size() >= header.size() &&
       std::ranges::equal(header, row.cells.first(header.size()))) {
-    return;  // the header again, from a page break or from files that were joined
-  }
-  if (may_be_note(row, filled)) {
-    if (held_.size() == kMostNoteRows) release(1);
-    held_.push_back(typed_row(row));
+    ++repeated_headers_;  // from page breaks, or from files that were joined
     return;
   }
-  release(held_.size());
+  if (may_be_note(row, filled)) {
+    if (held_count_ == held_.size()) release(kMostNoteRows);
+    keep_row(row, held_[held_count_++]);
+    return;
+  }
+  if (held_count_ > 0) release(held_count_);
   last_data_row_ = row.number;
   data_(row);
 }
@@ -166,9 +164,11 @@ void TableReader::pass(const Row& row) {
 void TableReader::release(size_t count) {
   for (size_t i = 0; i < count; ++i) {
     last_data_row_ = held_[i].number;
-    replay(held_[i], data_);
+    views_.assign(held_[i].cells.begin(), held_[i].cells.end());
+    data_({last_data_row_, views_});
   }
-  held_.erase(held_.begin(), held_.begin() + count);
+  std::rotate(held_.begin(), held_.begin() + count, held_.begin() + held_count_);
+  held_count_ -= count;
 }
 
 // A total, or a thin row with nothing that fits a typed column.
@@ -179,8 +179,8 @@ bool TableReader::may_be_note(const Row& row, size_t filled) const {
                                       [](std::string_view cell) { return type_of_value(cell) == Type::string; });
   }
   if (filled * 2 > usual_filled_ && (filled > 2 || filled >= usual_filled_)) return false;
-  for (size_t i = 0; i < row.cells.size(); ++i) {
-    if (fits_column(type_of_value(row.cells[i]), column_types_, i)) return false;
+  for (size_t i = 0; i < std::min(row.cells.size(), column_types_.size()); ++i) {
+    if (is_typed(column_types_[i]) && fits_column(type_of_value(row.cells[i]), column_types_, i)) return false;
   }
   return true;
 }
@@ -190,24 +190,30 @@ bool TableReader::is_note(const TypedRow& row, size_t row_above) const {
   constexpr ptrdiff_t kSpacesInSentence = 6;
   const std::string& first = *std::ranges::find_if(row.cells, has_text);
   if (row.number > row_above + 1 || is_word_for_total(first) || reads_as_remark(first)) return true;
+  // Text under numbers or dates is a sign, unless the row starts as the others do: "Bob,unknown".
   for (size_t i = 0; i < std::min(row.cells.size(), column_types_.size()); ++i) {
-    if (row.types[i] == Type::string && is_typed(column_types_[i])) return true;
+    if (row.types[i] == Type::string && is_typed(column_types_[i]) && (i == 0 || !has_text(row.cells[0]))) return true;
   }
   return row.filled == 1 && usual_filled_ > 2 && std::ranges::count(first, ' ') >= kSpacesInSentence;
 }
 
 size_t TableReader::finish() {
   if (!settled_) settle();
+  held_.resize(held_count_);
+  for (TypedRow& row : held_) add_types(row);
   size_t notes = 0;
   while (notes < held_.size() && !is_note(held_[notes], notes == 0 ? last_data_row_ : held_[notes - 1].number)) ++notes;
   // An indented note goes on from the lone cells above it.
-  if (notes < held_.size() && held_[notes].cells[0].empty() && usual_filled_ > 2) {
+  if (notes < held_.size() && !has_text(held_[notes].cells[0]) && usual_filled_ > 2) {
     while (notes > 0 && held_[notes - 1].filled == 1) --notes;
   }
   release(notes);
-  if (!held_.empty()) {
+  if (repeated_headers_ > 0) {
+    layout_.notes.push_back(fmt::format("Left out the rows that repeat the header, {} in all.", repeated_headers_));
+  }
+  if (held_count_ > 0) {
     layout_.notes.push_back(fmt::format("Left out {}, as notes or totals below the table.",
-                                        rows_phrase(held_.front().number, held_.back().number)));
+                                        rows_phrase(held_.front().number, held_[held_count_ - 1].number)));
   }
   return last_data_row_ == layout_.header_row ? 0 : last_data_row_;
 }

@@ -54,8 +54,12 @@ class TableReader {
   RowSink data_;
   TableLayout layout_;
   bool settled_ = false;
-  std::vector<TypedRow> held_;  // at first the top rows; once settled, those that may prove to be notes at the bottom
-  size_t held_bytes_ = 0;
+  std::vector<TypedRow> top_;  // until the header is settled
+  size_t top_bytes_ = 0;
+  std::vector<TypedRow> held_;  // the first held_count_ may prove to be notes at the bottom; the rest lend their memory
+  size_t held_count_ = 0;
+  std::vector<std::string_view> views_;
+  size_t repeated_headers_ = 0;
   std::vector<Type> column_types_;
   size_t usual_filled_ = 0;
   size_t last_data_row_ = 0;

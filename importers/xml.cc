@@ -133,7 +133,8 @@ void on_xml_error(void* context, xmlError* error) {
     const xmlParserInput* input = static_cast<xmlParserCtxt*>(context)->input;
     const std::string_view message = error->message == nullptr ? "" : error->message;
     const bool cut = run.exhausted && run.depth > 0 && input->cur == input->end;
-    const bool misencoded = message.find("encoding") != std::string_view::npos;
+    const bool misencoded =
+        error->code == XML_ERR_INVALID_ENCODING || message.find("encoding") != std::string_view::npos;
     throw Error(Fault::invalid, fmt::format("The XML is not well-formed at line {}, column {}: {}. {}.", error->line,
                                             error->int2, clipped(message.substr(0, message.find('\n')), 200),
                                             cut          ? "The file may have been cut short: export it again"

@@ -42,6 +42,15 @@ struct ValueScanner {
   std::string_view take_digits() { return take_range('0', '9'); }
 };
 
+// Most numbers are written like 12 or -0.5, and this is several times as fast as type_of_number.
+Type type_of_plain_number(std::string_view value) {
+  ValueScanner in{value.substr(value[0] == '-' ? 1 : 0)};
+  const std::string_view lead = in.take_digits();
+  if (lead.empty() || (lead.size() > 1 && lead[0] == '0')) return Type::unknown;
+  if (in.rest.empty()) return Type::integer;
+  return in.take(".") && !in.take_digits().empty() && in.rest.empty() ? Type::decimal : Type::unknown;
+}
+
 Type type_of_number(ValueScanner in) {
   const auto take_sign = [&] { return in.take_any({"-", "+", "−"}); };
   const auto take_currency = [&] { return in.take_any({"$", "€", "£", "¥"}); };
@@ -181,10 +190,10 @@ Type type_of_value(std::string_view value) {
   value = trimmed(value);
   if (value.empty()) return Type::unknown;
   if (value.size() > kLongestTypedValue) return Type::string;
+  if (const Type plain = type_of_plain_number(value); plain != Type::unknown) return plain;
   const std::string lower = ascii_lower(value);
-  if (lower.find_first_of("123456789") == std::string::npos) {
-    if (const auto found = kWords.find(lower); found != kWords.end()) return found->second;
-  }
+  if (const auto found = kWords.find(lower); found != kWords.end()) return found->second;
+  if (std::ranges::none_of(lower, [](char c) { return c >= '0' && c <= '9'; })) return Type::string;
   if (const Type number = type_of_number({lower}); number != Type::string) return number;
   return is_time_of_day({lower}) ? Type::time : type_of_date({lower});
 }

@@ -1,0 +1,2 @@
+find_package(SQLite3 REQUIRED)
+mkb_test(exporters mkb_exporters SQLite::SQLite3)

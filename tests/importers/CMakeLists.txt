@@ -1,0 +1,1 @@
+mkb_test(importers mkb_importers PkgConfig::libzip)
