@@ -37,7 +37,7 @@ class XmlOutliner : public XmlHandler {
     starts_.pop_back();
   }
 
-  Outline outline;
+  DataOutline outline;
 
  private:
   std::string text_;            // of all the open elements, end to end
@@ -135,7 +135,7 @@ class JsonOutliner {
 
   std::string_view text_;
   TextBuffer buffer_;
-  Outline outline_;
+  DataOutline outline_;
   std::vector<Place> places_;
   size_t documents_ = 0;
 };

@@ -10,9 +10,9 @@
 
 namespace mkb {
 
-Outline::Outline() : nodes_(1), elements_(1), open_{{0, 1}} {}
+DataOutline::DataOutline() : nodes_(1), elements_(1), open_{{0, 1}} {}
 
-void Outline::open(std::string_view name) {
+void DataOutline::open(std::string_view name) {
   constexpr size_t kMaxPathBytes = size_t{32} << 20;
   const Occurrence parent = open_.back();
   const auto found = nodes_[parent.node].children.find(name);
@@ -40,32 +40,32 @@ void Outline::open(std::string_view name) {
   if (waits_ || nodes_[node].recurs) note(node, "");
 }
 
-void Outline::repeat() {
+void DataOutline::repeat() {
   Occurrence& current = open_.back();
   current.serial = ++serial_;
   nodes_[current.node].recurs = elements_[current.node].repeated = true;
   note(current.node, "");
 }
 
-void Outline::value(std::string_view text) {
+void DataOutline::value(std::string_view text) {
   text = trimmed(text);
   if (!text.empty()) note(open_.back().node, text);
 }
 
-void Outline::note(uint32_t node, std::string_view value) {
+void DataOutline::note(uint32_t node, std::string_view value) {
   constexpr size_t kWaitingEvents = 4096;
   if (!waits_) return sample(node, value);
   waiting_.push_back({node, std::string(clipped(value, kMaxValueBytes))});
   if (waiting_.size() == kWaitingEvents) end_wait();
 }
 
-void Outline::end_wait() {
+void DataOutline::end_wait() {
   waits_ = false;
   for (const Event& event : waiting_) sample(event.node, event.value);
   waiting_ = {};
 }
 
-void Outline::sample(uint32_t node, std::string_view value) {
+void DataOutline::sample(uint32_t node, std::string_view value) {
   if (!value.empty()) return sampler_.add(node, value);
   if (!nodes_[node].recurs) return;
   // An element stays a record even if one above it later repeats, for those would be few and huge.
@@ -77,7 +77,7 @@ void Outline::sample(uint32_t node, std::string_view value) {
   sampler_.end_record();
 }
 
-std::vector<Element> Outline::take() {
+std::vector<Element> DataOutline::take() {
   end_wait();
   sampler_.fill(elements_);
   elements_.erase(elements_.begin());

@@ -12,9 +12,9 @@
 
 namespace mkb {
 
-class Outline {
+class DataOutline {
  public:
-  Outline();
+  DataOutline();
 
   // Enters a child of the current element. Throws Error past kMaxElements or kMaxDepth.
   void open(std::string_view name);
