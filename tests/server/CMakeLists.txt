@@ -1,0 +1,1 @@
+mkb_test(server mkb_server)
