@@ -83,12 +83,14 @@ export const patchMapping = (source, target, json, revision) =>
 export const deleteMapping = (source, target, revision) => send("DELETE", ["mappings", source, target], { revision });
 export const importMapping = (source, target, file, revision) =>
   call("POST", ["mappings", source, target, "import"], { file, revision, query: { filename: file.name } });
-export const exportMapping = async (source, target, query) =>
-  (await send("GET", ["mappings", source, target, "export"], { query })).blob();
+export async function exportMapping(source, target, query) {
+  const response = await send("GET", ["mappings", source, target, "export"], { query });
+  return new File([await response.blob()], response.headers.get("Content-Disposition").split('"')[1]);
+}
 export const valueMap = (source, target, element) =>
   call("GET", ["mappings", source, target, "value-map"], { query: { element } });
-export const apply = (source, target, file) =>
-  call("POST", ["mappings", source, target, "apply"], { file, query: { filename: file.name } });
+export const apply = (source, target, file, options) =>
+  call("POST", ["mappings", source, target, "apply"], { file, query: { filename: file.name, ...options } });
 
 const NO_DOMAIN = { revision: 0, constraints: [], synonyms: [], recognisers: [], hierarchy: {} };
 

@@ -146,14 +146,17 @@ class Client:
     def apply(self, source: str, target: str, data: Data, **options: str | int) -> Frame:
         """Turns a frame or a CSV file of the source's shape into a frame with the target's columns, all as text.
 
-        Raises Error while columns need review. Warns of values that break the target's type or enumeration.
+        Raises Error while a column is undecided. Warns of values that break the target's type or enumeration, and of
+        rows that were left out. The options are `target_table`, and for a file those of `add`.
         """
         route = _route("v1", "mappings", source, target, "apply")
-        report = self.request("POST", route, **_upload(data, options, whole=True))
+        report = self.request("POST", route, **_upload(data, {"raw": True, **options}, whole=True))
         for misfit in report["violations"]:
             examples = ", ".join(f"{example['value']!r} in row {example['row']}" for example in misfit["examples"])
             message = f"{misfit['target']}: {misfit['problem']} ({misfit['count']} in all): {examples}"
             warnings.warn(message, MisfitWarning, stacklevel=2)
+        for note in report["notes"]:
+            warnings.warn(note, MisfitWarning, stacklevel=2)
         return frames.from_csv(report["csv"], self._library_for(data))
 
     def review_url(self, source: str, target: str) -> str:

@@ -14,4 +14,4 @@ class ConflictError(Error):
 
 
 class MisfitWarning(UserWarning):
-    """Converted values break their target's type or enumeration."""
+    """Converted values break their target's type or enumeration, or rows were left out."""

@@ -32,13 +32,15 @@ async function importFile(file, reload) {
   ];
   const { source, target } = (await ask(`Import ${file.name}`, fields, "Import")) ?? {};
   if (!source) return;
-  const { correspondences } = await api.importMapping(
+  const { correspondences, notes } = await api.importMapping(
     source,
     target,
     file,
     (await api.mapping(source, target)).revision,
   );
-  notify(`${source} → ${target} now has ${count(correspondences.length, "confirmed pair")}.`);
+  notify(`${source} → ${target} now has ${count(correspondences.length, "confirmed pair")}. ${notes.join(" ")}`, {
+    error: notes.length > 0,
+  });
   reload();
 }
 

@@ -53,7 +53,7 @@ export const withdraw = (session, source) =>
   decide(session, { withdraw: [source] }, `${nameOf(source)} is undecided again`);
 
 /** Confirms every proposal with the status "accept", or that the elements with the status "none" have no match. */
-export async function confirmAll(session, status) {
+async function confirmAll(session, status) {
   const paths = session.withStatus(status);
   const elements = count(paths.length, "element");
   const [patch, text] =
@@ -63,6 +63,13 @@ export async function confirmAll(session, status) {
   const warning = h("p", "The matcher learns from this as from your other decisions. One undo takes it all back.");
   if (await ask(`Confirm ${elements} ${text}?`, warning, "Confirm"))
     await decide(session, patch, `Confirmed ${elements} ${text}`);
+}
+
+/** The button that confirms a whole group, if it is one that can be. */
+export function bulkButton(session, status) {
+  const number = session.withStatus(status).length;
+  const label = { accept: `Confirm ${number} accepted`, none: `Confirm ${number} with no match` }[status];
+  return label && number > 0 && h("button", { onclick: () => confirmAll(session, status) }, label);
 }
 
 /** Resolves to the source element that the undone change was about, if any. */

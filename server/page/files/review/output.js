@@ -5,7 +5,7 @@ import { pickElement } from "../ui/picker.js";
 import { count, nameOf, trail } from "../ui/text.js";
 import { badge, emptyState, fileButton, pageHead, pathLabel, section, table } from "../ui/widgets.js";
 import { confirmAlso, undo } from "./decisions.js";
-import { convert } from "./export.js";
+import { convert, undecided } from "./export.js";
 import { describeRule, editRule } from "./rules.js";
 
 const STALE_REASONS = {
@@ -19,6 +19,7 @@ const STALE_REASONS = {
 function obstacle(session, { path, required, enumeration = [] }) {
   const matches = session.onto(path);
   if (matches.some(({ decision }) => decision === "review")) return "needs review";
+  if (matches.some(({ decision }) => decision === "accept")) return "not confirmed";
   if (session.mapping.rules[path]) return "";
   if (matches.length > 1) return "several sources, no rule";
   if (!matches.length) return required ? "required, but unfilled" : "";
@@ -100,6 +101,7 @@ export function outputTab(session, signal, review) {
         h("button", { onclick: fillAnother, disabled: !session.answer.unfilled.length }, "Fill another target"),
         fileButton("button.primary", "Convert a CSV file", (file) => convert(session, file)),
       ),
+      undecided(session),
       h(
         "div.card.flush",
         elements.length

@@ -224,19 +224,13 @@ class Queue {
         name,
       );
     fill(this.groups, Object.entries(decisions.STATUS_NAMES).map(group));
-    fill(this.bulk, this.bulkButton(this.status));
+    fill(this.bulk, decisions.bulkButton(this.session, this.status));
   }
 
   showGroup(status) {
     this.status = status;
     this.openAt(0);
     this.list.node.focus();
-  }
-
-  bulkButton(status) {
-    const number = this.session.withStatus(status).length;
-    const label = { accept: `Confirm all ${number} accepted`, none: `Confirm no match for all ${number}` }[status];
-    return label && number > 0 && h("button", { onclick: () => decisions.confirmAll(this.session, status) }, label);
   }
 
   drawDetail() {
@@ -268,6 +262,10 @@ class Queue {
     if (this.status !== "review") return emptyState("None here", "No element is in this group.");
     const decided = `${count(size("confirmed"), "element")} decided`;
     const text = `${decided}, ${size("accept")} accepted by the matcher, and ${size("none")} for which it found no match.`;
-    return emptyState("Nothing left to review", text, ...["accept", "none"].map((status) => this.bulkButton(status)));
+    return emptyState(
+      "Nothing left to review",
+      text,
+      ...["accept", "none"].map((status) => decisions.bulkButton(this.session, status)),
+    );
   }
 }

@@ -124,7 +124,7 @@ function likelyKind({ enumeration, type }, sources) {
 }
 
 export async function editRule(session, target) {
-  const matches = session.onto(target);
+  const matches = session.onto(target).filter(({ decision }) => decision === "confirmed");
   const stored = session.mapping.rules[target];
   const paths = matches.map((match) => match.source);
   const sources = [...new Set([...(stored?.sources ?? []).filter((path) => paths.includes(path)), ...paths])];
@@ -152,7 +152,19 @@ export async function editRule(session, target) {
   };
   kinds.addEventListener("change", show);
   show();
-  if (!(await ask(`Rule for ${nameOf(target)}`, [field("Kind", kinds), body], "Save"))) return;
+  if (
+    !(await ask(
+      `Rule for ${nameOf(target)}`,
+      [
+        matches.length < session.onto(target).length &&
+          h("p.banner", "A rule uses only confirmed sources. Some are still proposals."),
+        field("Kind", kinds),
+        body,
+      ],
+      "Save",
+    ))
+  )
+    return;
   if (read)
     await decide(
       session,

@@ -52,8 +52,8 @@ export function oncePerFrame(draw) {
   };
 }
 
-export function saveFile(blob, filename) {
-  const url = URL.createObjectURL(blob);
-  h("a", { href: url, download: filename }).click();
+export function saveFile(file) {
+  const url = URL.createObjectURL(file);
+  h("a", { href: url, download: file.name }).click();
   setTimeout(() => URL.revokeObjectURL(url), 60_000);
 }
