@@ -137,7 +137,12 @@ HeaderGuess guess_header(std::span<const TypedRow> rows) {
 
   const size_t below = first + 1 < rows.size() ? addresses_in(rows[first + 1]) : 0;
   const size_t like_data = contrast.fitting + std::min(addresses_in(row), below);
-  if (like_data == 0) return {first};
+  if (like_data == 0) {
+    // With only text to go by, a row that stands apart may as well be a title.
+    const bool apart = first + 2 < rows.size() && rows[first + 1].number > row.number + 1 &&
+                       rows[first + 2].number == rows[first + 1].number + 1 && contrast.typed_columns == 0;
+    return {.first = first, .rival = apart ? std::optional(rows[first + 1].number) : std::nullopt};
+  }
   // A header that leaves most columns unnamed is narrow, but unlike a title it is not one cell at the left.
   if (first > 0 && rows[first - 1].number + 1 == row.number && rows[first - 1].cells.size() > 1 &&
       contrast_of(rows[first - 1], columns).fitting == 0) {

@@ -57,6 +57,8 @@ TEST(Csv, SaysWhatItLeftOutOrDoubts) {
               ElementsAre(HasSubstr("row 1, above"), HasSubstr("row 6, as notes")));
   EXPECT_THAT(read_as("a.csv", "Ann,31\nBob,45\nCy,27\n").notes, ElementsAre(HasSubstr("header_row=0")));
   EXPECT_THAT(read_as("a.csv", "Who,Facts\nname,age\nBob,45\nCy,27\n").notes, ElementsAre(HasSubstr("header_row=2")));
+  EXPECT_THAT(read_as("a.csv", "Staff, 2nd floor\n\nname,job\nBob,chef\n").notes,
+              ElementsAre(HasSubstr("header_row=3")));
 }
 
 TEST(Csv, KeepsThinRowsOfData) {
