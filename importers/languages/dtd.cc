@@ -36,6 +36,9 @@ std::string decode_entity(std::string_view bytes, const std::string& encoding) {
   if (declared.empty()) RE2::PartialMatch(bytes, kEncoding, &declared);
   std::string text = decode_text(bytes, declared);
   RE2::Replace(&text, kDeclaration, "");
+  // People also save a DTD as it stood inside a document.
+  static const RE2 kDoctype(R"((?s)^((?:\s|<!--.*?-->)*)<!DOCTYPE\s[^\[>]*\[(.*)\]\s*>\s*$)");
+  if (text.find("<!DOCTYPE") != std::string::npos) RE2::Replace(&text, kDoctype, R"(\1\2)");
   return text;
 }
 
@@ -136,6 +139,7 @@ class DtdReader {
       external_[dtd_text(name)] = {current_file().filename, dtd_text(system_id)};
     }
     const bool parameter = type == XML_EXTERNAL_PARAMETER_ENTITY || type == XML_INTERNAL_PARAMETER_ENTITY;
+    if (!parameter && xmlGetPredefinedEntity(name) != nullptr) return;
     // A general entity is text for documents, and says nothing of their elements.
     xmlAddDtdEntity(document_.get(), name, parameter ? XML_INTERNAL_PARAMETER_ENTITY : XML_INTERNAL_GENERAL_ENTITY,
                     nullptr, nullptr, parameter && content != nullptr ? content : dtd_chars(" "));

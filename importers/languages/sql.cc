@@ -49,7 +49,7 @@ size_t count_tables(std::string_view script) {
 class ScriptReader {
  public:
   ScriptReader(std::string_view text, SqlHabits habits, size_t tables)
-      : script_{.scanner = SqlScanner(text, habits), .catalog = Catalog(tables)}, uses_databases_(!habits.go_batches) {}
+      : script_{.scanner = SqlScanner(text, habits), .catalog = Catalog(tables)}, habits_(habits) {}
 
   Schema read() {
     bool at_start = true;
@@ -165,8 +165,10 @@ class ScriptReader {
         --depth;
         if (scanner_.peek().is("case")) scanner_.next();
       }
-      // With no terminator to go by, a table at the start of a line shows that the routine has ended.
-      if (depth <= 0 && scanner_.peek().starts_line && scanner_.peek().is("create") && !batches) return;
+      // Its terminator may be missing. No body in PL/SQL has a CREATE, and others have it only inside BEGIN.
+      if (scanner_.peek().starts_line && scanner_.peek().is("create") &&
+          (habits_.slash_batches || (depth <= 0 && !batches)))
+        return;
     }
     if (depth > 0 || count_tables({start.text.data(), scanner_.peek().text.data()}) > 0) {
       script_.note(start.text,
@@ -223,14 +225,17 @@ class ScriptReader {
 
   void insert(const Token& start) {
     do {
-      const Tokens head = gather(start, "values value");
+      const Tokens head = gather(start, "values value set select");
       if (!head.empty() && head.back().is("values value")) {
         read_inserted_rows(script_, start, head.first(head.size() - 1));
+      } else if (!head.empty() && head.back().is("set")) {
+        const std::vector<Token> table(head.begin(), head.end() - 1);
+        read_assigned_row(script_, start, table, gather(start));
       } else if (script_.noted_rows.insert("").second) {
         script_.note(start.text, "an INSERT with no VALUES, such as this one, gives no samples.");
       }
     } while (scanner_.peek().is("into"));  // Oracle's INSERT ALL
-    if (scanner_.peek().is("on as returning")) gather(start);
+    if (scanner_.peek().is("on as returning") || (!tokens_.empty() && tokens_.back().is("select"))) gather(start);
   }
 
   void choose_schema(Tokens tokens) {
@@ -242,7 +247,7 @@ class ScriptReader {
     const bool anywhere = opens_statement() || start.is("revoke deny audit");
     if (!anywhere && !(at_start && start.is("copy replace rename use set alter"))) return false;
     if (start.is("set") && !second().is("search_path")) return false;
-    if (start.is("alter") && !anywhere && !second().is(kRoutines)) return false;
+    if (start.is("alter") && !anywhere && !(habits_.go_batches && second().is(kRoutines))) return false;
     scanner_.next();
     if (start.is("create")) {
       create(start);
@@ -251,7 +256,7 @@ class ScriptReader {
     } else if (start.is("grant revoke deny audit")) {
       skip_to("to from");  // the privileges look like statements
       gather(start);
-    } else if (start.is("alter") && !anywhere && scanner_.has_batches()) {
+    } else if (start.is("alter") && !anywhere) {
       skip_routine(start);
     } else {
       dispatch(start, gather(start));
@@ -268,7 +273,8 @@ class ScriptReader {
     } else if (start.is("use set")) {
       while (take_any(tokens, "search_path to = schema")) {
       }
-      if (uses_databases_ && !starts_with(tokens, "database warehouse role")) choose_schema(tokens);
+      // In SQL Server a database is not a schema.
+      if (!habits_.go_batches && !starts_with(tokens, "database warehouse role")) choose_schema(tokens);
     } else if (take(tokens, "on")) {
       definitions_.comment_on(start, tokens);
     } else if (take(tokens, "type")) {
@@ -285,7 +291,7 @@ class ScriptReader {
   SqlScanner& scanner_ = script_.scanner;
   SqlDefinitions definitions_{script_};
   std::vector<Token> tokens_;
-  bool uses_databases_;  // as schemas, which SQL Server does not
+  SqlHabits habits_;
 };
 
 }  // namespace

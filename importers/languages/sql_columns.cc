@@ -45,11 +45,11 @@ bool is_constraint(Tokens item) {
     Tokens rest = item;
     return take(rest, phrase);
   };
-  return starts_with(item, "constraint unique") || is_index(item) ||
-         std::ranges::any_of(std::array{"primary key", "foreign key", "check (", "check not", "exclude (",
-                                        "exclude using", "period for", "supplemental log", "scope for", "default (",
-                                        "partition (", "partition by", "not null"},
-                             is);
+  return starts_with(item, "constraint unique") || is_index(item) || (is("default") && after(item, "for")) ||
+         std::ranges::any_of(
+             std::array{"primary key", "foreign key", "check (", "check not", "exclude (", "exclude using",
+                        "period for", "supplemental log", "scope for", "partition (", "partition by", "not null"},
+             is);
 }
 
 void apply_checks(Table& table, const SqlConstraints& constraints) {

@@ -13,10 +13,16 @@ namespace {
 // Where the values of a statement's rows go.
 class RowSink {
  public:
-  RowSink(SqlScript& script, const Token& start, Tokens& head) : script_(script), start_(start) {
+  // `head` names the table, and its columns unless they are `listed`.
+  RowSink(SqlScript& script, const Token& start, Tokens head, std::vector<Tokens> listed = {})
+      : script_(script), start_(start) {
+    if (take(head, "or")) take_piece(head);
+    while (head.size() > 1 && head[1].is_name() &&
+           take_any(head, "low_priority high_priority delayed ignore overwrite all into table")) {
+    }
     const TableName name = script.table_name(take_name(head));
     if (take(head, "with") || take(head, "as")) take_piece(head);
-    const auto listed = comma_separated(take_group(head).value_or(Tokens()));
+    if (listed.empty()) listed = comma_separated(take_group(head).value_or(Tokens()));
     if (name.name.empty() || name.name.starts_with('#') || name.name.starts_with('@') ||
         name.name.starts_with("sqlite_"))
       return;
@@ -29,7 +35,7 @@ class RowSink {
     }
     // A dump of data alone still names its columns.
     if (table_ == nullptr) (table_ = &script.catalog.add(name))->implied = true;
-    // The columns of a partition are those of the whole, and perhaps in another order.
+
     for (size_t steps = 0; table_->whole != nullptr && steps < kMaxDepth; ++steps) table_ = table_->whole;
     listed_ = !listed.empty();
     for (const Tokens item : listed) {
@@ -101,10 +107,6 @@ void add_token(SqlScript& script, std::vector<Token>& tokens) {
 }
 
 void read_inserted_rows(SqlScript& script, const Token& start, Tokens head) {
-  if (take(head, "or")) take_piece(head);
-  while (take_any(head, "low_priority high_priority delayed ignore overwrite all into")) {
-  }
-  if (head.size() > 1 && head[1].is_name()) take(head, "table");
   RowSink sink(script, start, head);
   SqlScanner& scanner = script.scanner;
   std::vector<Token> row;
@@ -127,6 +129,20 @@ void read_inserted_rows(SqlScript& script, const Token& start, Tokens head) {
     const auto values = comma_separated(Tokens(row).subspan(1, row.size() - 2));
     sink.add_row(values.size(), [&](size_t i) { return literal_value(values[i]); });
   } while (scanner.peek().is(",") && scanner.next().is(","));
+}
+
+void read_assigned_row(SqlScript& script, const Token& start, Tokens head, Tokens assignments) {
+  if (const auto rest = after(assignments, "on"))
+    assignments = assignments.first(assignments.size() - rest->size() - 1);
+  std::vector<Tokens> names;
+  std::vector<Tokens> values;
+  for (const Tokens assignment : comma_separated(assignments)) {
+    const auto value = after(assignment, "=");
+    if (!value) script.scanner.fail(start.text, "this INSERT has SET without column = value. Correct it.");
+    names.push_back(assignment.first(assignment.size() - value->size() - 1));
+    values.push_back(*value);
+  }
+  RowSink(script, start, head, names).add_row(values.size(), [&](size_t i) { return literal_value(values[i]); });
 }
 
 void read_copied_rows(SqlScript& script, const Token& start, Tokens statement) {

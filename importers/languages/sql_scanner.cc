@@ -199,6 +199,11 @@ Token SqlScanner::scan() {
   if (c == '`') return quoted(Kind::quoted, at_ + 1, "`", false);
   if (c == '[' && is_bracketed_name()) return quoted(Kind::quoted, at_ + 1, "]", false);
   if (c == '/' && at_line_start_ && habits_.slash_batches && ends_line(at_ + 1)) return cut(Kind::batch_end, at_ + 1);
+  if (c == '$' && is_sql_digit(at(at_ + 1))) {  // money, in SQL Server
+    Token money = cut(Kind::number, std::min(script_.size(), script_.find_first_not_of("0123456789.", at_ + 1)));
+    money.content.remove_prefix(1);
+    return money;
+  }
   if (c == '$') {
     size_t tag = at_ + 1;
     while (is_sql_letter(at(tag)) || (tag > at_ + 1 && is_sql_digit(at(tag)))) ++tag;
