@@ -106,18 +106,24 @@ size_t Catalog::partitions() const {
   return std::ranges::count_if(tables_, [](const Table& table) { return table.whole != nullptr; });
 }
 
-Schema Catalog::finish() {
+Schema Catalog::finish(std::string_view root) {
   const auto is_listed = [](const Table& table) {
     return !table.dropped && table.whole == nullptr && !table.columns.empty();
   };
   std::unordered_map<std::string, int> uses;
   for (const Table& table : tables_) uses[table.name.name] += is_listed(table) ? 1 : 0;
+  const auto shown_name = [&](const Table& table) {
+    const auto& [owner, name] = table.name;
+    return uses[name] > 1 && !owner.empty() ? owner + "." + name : name;
+  };
+  const auto is_root = [&](const Table& table) {
+    return is_listed(table) && ascii_lower(shown_name(table)) == ascii_lower(root);
+  };
+  const bool picks = !root.empty() && std::ranges::any_of(tables_, is_root);
   Schema schema;
   for (Table& table : tables_) {
-    if (!is_listed(table)) continue;
-    const auto& [owner, name] = table.name;
-    const std::string path =
-        name.empty() ? "" : child_path("", uses[name] > 1 && !owner.empty() ? owner + "." + name : name);
+    if (picks ? !is_root(table) : !is_listed(table)) continue;
+    const std::string path = table.name.name.empty() ? "" : child_path("", shown_name(table));
     if (!path.empty()) schema.elements.push_back({.path = path, .description = table.description});
     if (table.sampler) fill_samples(table);
     emit_columns(table.columns, path, budget, schema);

@@ -62,7 +62,8 @@ class Catalog {
   size_t partitions() const;
 
   // Paths are /table/column, or /schema.table/column where tables share a name. Leaves out tables with no columns.
-  Schema finish();
+  // If `root` names a table, it leaves out the others too, so that a file with too many elements can be read in parts.
+  Schema finish(std::string_view root);
 
   TextBudget budget;
 

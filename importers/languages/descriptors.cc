@@ -38,7 +38,7 @@ Table& table_named(Catalog& catalog, const TableName& name) {
 
 Schema finish_described(Catalog& catalog, const Input& input, std::vector<std::string> notes,
                         const std::vector<std::string>& bare) {
-  Schema schema = catalog.finish();
+  Schema schema = catalog.finish(input.options.root);
   if (schema.elements.empty()) {
     throw Error(Fault::invalid, fmt::format("{} lists no table with columns. {}", input.name,
                                             notes.empty() ? "Add them, or upload the data itself." : notes.front()));

@@ -51,8 +51,9 @@ class ScriptReader {
   ScriptReader(std::string_view text, SqlHabits habits, size_t tables)
       : script_{.scanner = SqlScanner(text, habits), .catalog = Catalog(tables)}, habits_(habits) {}
 
-  Schema read() {
+  Schema read(std::string_view root) {
     bool at_start = true;
+    bool selecting = false;
     for (Token token = scanner_.peek(); token.kind != Token::Kind::script_end; token = scanner_.peek()) {
       if (token.ends()) {
         at_start = scanner_.next().ends();
@@ -65,16 +66,20 @@ class ScriptReader {
                                    clipped(token.text, 40)));
         }
         note_dynamic(scanner_.next());
+        selecting = token.is("select") || (selecting && !at_start && !token.is("from merge fetch"));
+        if (selecting && token.is("into") && scanner_.peek().text.find_first_of("@#") != 0) {
+          script_.note(token.text, "SELECT INTO was skipped. If it makes a table, write a CREATE TABLE for it.");
+        }
         at_start = false;
       }
     }
-    return finish();
+    return finish(root);
   }
 
  private:
-  Schema finish() {
+  Schema finish(std::string_view root) {
     const size_t partitions = script_.catalog.partitions();
-    Schema schema = script_.catalog.finish();
+    Schema schema = script_.catalog.finish(root);
     schema.notes = std::move(script_.notes);
     if (script_.unread > kMaxNotes)
       schema.notes.push_back(fmt::format("There are {} more notes like these.", script_.unread - kMaxNotes));
@@ -296,17 +301,17 @@ class ScriptReader {
 
 }  // namespace
 
-Schema read_sql_script(std::string_view script) {
+Schema read_sql_script(std::string_view script, std::string_view root) {
   SqlHabits habits = guess_habits(script);
   const size_t tables = count_tables(script);
   try {
-    return ScriptReader(script, habits, tables).read();
+    return ScriptReader(script, habits, tables).read(root);
   } catch (const Error& first) {
     // A short script may have no sign of its dialect but \' itself, which ends a string in some and not in others.
     if (first.fault() != Fault::invalid || script.find("\\'") == std::string::npos) throw;
     habits.backslashes = !habits.backslashes;
     try {
-      return ScriptReader(script, habits, tables).read();
+      return ScriptReader(script, habits, tables).read(root);
     } catch (const Error&) {
       throw first;
     }
@@ -327,7 +332,7 @@ Schema read_sql(const Input& input) {
     decoded = raw_bytes ? icu::UnicodeString::fromUTF8(input.bytes).toUTF8String(decoded)
                         : decode_text(input.bytes, encoding);
   }
-  Schema schema = read_sql_script(decoded.empty() ? input.bytes : decoded);
+  Schema schema = read_sql_script(decoded.empty() ? input.bytes : decoded, input.options.root);
   if (input.options.encoding.empty()) schema.guessed["encoding"] = raw_bytes ? "UTF-8" : encoding;
   if (schema.elements.empty()) {
     throw Error(Fault::invalid,

@@ -7,6 +7,6 @@
 namespace mkb {
 
 // The tables that a SQL script in UTF-8 leaves behind, which may be none. Throws Error where it is broken.
-Schema read_sql_script(std::string_view script);
+Schema read_sql_script(std::string_view script, std::string_view root = "");
 
 }  // namespace mkb

@@ -168,6 +168,7 @@ void SqlDefinitions::alter(Table& table, Tokens action, std::string& verb) {
       table.description = *description;
     verb = ascii_lower(take_piece(action)[0].text);
   }
+  if (action.size() > 1 && action[1].is("=")) return;  // an option of the table
   const bool column = take_any(action, "column columns");
   const bool other =
       !column && starts_with(action,
@@ -177,7 +178,8 @@ void SqlDefinitions::alter(Table& table, Tokens action, std::string& verb) {
     if (!column && starts_with(action, "partition row search") && action.size() > 1 &&
         type_of_declaration(action[1].content) == Type::unknown)
       return;
-    for (const Tokens item : one_or_several(without(action, "if not exists"))) add_item(table, item, false);
+    if (take(action, "if not exists") && !action.empty() && table.find(action[0].value()) != nullptr) return;
+    for (const Tokens item : one_or_several(action)) add_item(table, item, false);
   } else if (verb == "drop" && take(action, "primary key")) {
     for (Column& one : table.columns) one.element.key = false;
   } else if (verb == "rename" && !other) {

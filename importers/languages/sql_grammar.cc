@@ -6,13 +6,14 @@
 #include <algorithm>
 
 #include "importers/languages/document.h"
+#include "schema/error.h"
 #include "schema/text.h"
 
 namespace mkb {
 namespace {
 
 // libpg_query recurses once for each operator of an expression.
-constexpr size_t kMaxGrammarTokens = 10'000;
+constexpr size_t kMaxGrammarTokens = 4'000;
 constexpr int kMaxForeignClauses = 100;
 
 // One attempt to parse `prefix` and then some pieces. An empty piece stands for any expression.
@@ -25,12 +26,18 @@ class Parsed {
       for (const Token& token : piece) write(token);
     }
     const PgQueryParseResult result = pg_query_parse(sql_.c_str());
-    if (result.error == nullptr) tree_ = Json::parse(result.parse_tree, nullptr, false);
     const size_t cursor =
         result.error != nullptr && result.error->cursorpos > 0 ? result.error->cursorpos - 1 : sql_.size();
     rejected_ = std::max<ptrdiff_t>(1, std::ranges::upper_bound(piece_starts_, cursor) - piece_starts_.begin()) - 1;
     rejected_inside_ = !pieces.empty() && cursor > piece_starts_[rejected_] + 1 && cursor < sql_.size();
+    const std::string tree = result.error == nullptr ? result.parse_tree : "";
     pg_query_free_parse_result(result);
+    try {
+      if (!tree.empty()) tree_ = parse_json(tree);
+    } catch (const Error&) {  // It is nested too deep, which only a long piece can be.
+      rejected_ = std::ranges::max_element(pieces, {}, &Tokens::size) - pieces.begin();
+      rejected_inside_ = true;
+    }
   }
 
   explicit operator bool() const { return tree_.is_object(); }
@@ -173,9 +180,15 @@ SqlConstraints parse_constraints(Tokens tokens) {
     // After GENERATED, PostgreSQL would wait in vain for its own kind of it.
     if (take(tokens, "generated")) continue;
     if (take(tokens, "constraint") && !starts_with(tokens, "primary check")) take_piece(tokens);
+    // These are on most columns of some dumps, and finding them out would take four more attempts.
+    if (take(tokens, "character set") ||
+        (tokens.size() > 1 && tokens[1].kind == Token::Kind::string && take(tokens, "comment"))) {
+      take_piece(tokens);
+      continue;
+    }
     const Tokens piece = take_piece(tokens);
-    if (piece.empty() || size + piece.size() > kMaxGrammarTokens) continue;
-    size += pieces.emplace_back(piece).size();
+    if (piece.empty() || pieces.size() == kMaxGrammarTokens) break;
+    size += pieces.emplace_back(size + piece.size() > kMaxGrammarTokens && piece.size() > 1 ? Tokens() : piece).size();
   }
   SqlConstraints constraints;
   const Token* run_end = nullptr;

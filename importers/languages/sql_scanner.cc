@@ -21,12 +21,11 @@ constexpr size_t kLongestName = 300;
 
 SqlHabits guess_habits(std::string_view script) {
   // The first sign decides, because later ones may be in the data.
-  static const RE2 kEscaping(
-      R"((?im)(`|/\*!|\bengine\s*=|auto_increment|mysql|mariadb|snowflake|\bint64\b|struct\s*<|)"
-      R"(options\s*\(\s*description|_ntz\b|\bvariant\b|or\s+replace\s+(?:transient\s+)?table\b|)"
-      R"(standard_conforming_strings = off)|\bpragma\b|standard_conforming_strings|^go\s*$|varchar2|)"
-      R"(begin transaction|\[dbo\])",
-      RE2::Latin1);
+  static const RE2 kEscaping(R"((?im)(`|/\*!|\bengine\s*=|auto_increment|mysql|mariadb|snowflake|\bint64\b|struct\s*<|)"
+                             R"(options\s*\(\s*description|_ntz\b|\bvariant\b|or\s+replace\s+(?:transient\s+)?table\b|)"
+                             R"(standard_conforming_strings = off)|\bpragma\b|standard_conforming_strings|varchar2|)"
+                             R"(begin transaction|\[dbo\])",
+                             RE2::Latin1);
   static const RE2 kBigQuery(R"((?i)\bint64\b|struct\s*<|options\s*\(\s*description)", RE2::Latin1);
   static const RE2 kGo(R"((?im)^[ \t]*go[ \t;\r]*$)", RE2::Latin1);
   static const RE2 kSlash(R"((?m);\s*^[ \t]*/[ \t\r]*$)", RE2::Latin1);
@@ -35,12 +34,14 @@ SqlHabits guess_habits(std::string_view script) {
   std::string sign;
   RE2::PartialMatch(start, kEscaping, &sign);
   const bool postgres = start.substr(0, kLongestName).find("PostgreSQL database") != std::string::npos;
-  const bool go = sign.empty() && !postgres && RE2::PartialMatch(start, kGo);
-  return {.backslashes = !sign.empty(),
-          .triple_quotes = !sign.empty() && RE2::PartialMatch(start, kBigQuery),
+  const bool go = !postgres && RE2::PartialMatch(start, kGo);
+  const bool slash = !postgres && RE2::PartialMatch(start, kSlash);
+  const bool backslashes = !sign.empty() && !go && !slash;
+  return {.backslashes = backslashes,
+          .triple_quotes = backslashes && RE2::PartialMatch(start, kBigQuery),
           .nested_comments = go || postgres,
           .go_batches = go,
-          .slash_batches = sign.empty() && !postgres && RE2::PartialMatch(start, kSlash)};
+          .slash_batches = slash};
 }
 
 const Token& SqlScanner::peek() {
@@ -88,7 +89,8 @@ void SqlScanner::skip_blanks() {
   while (at_ < script_.size() && !at_delimiter(at_)) {
     const char c = script_[at_];
     // Elsewhere # starts the name of a temporary table, or is an operator.
-    const bool hash = c == '#' && (habits_.backslashes || at_line_start_ || is_sql_blank(at(at_ + 1)));
+    const bool hash =
+        c == '#' && at(at_ + 1) != '>' && (habits_.backslashes || at_line_start_ || is_sql_blank(at(at_ + 1)));
     if (is_sql_blank(c)) {
       at_line_start_ |= c == '\n' || c == '\r';
       ++at_;

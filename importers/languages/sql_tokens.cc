@@ -18,6 +18,7 @@ std::string_view take_word(std::string_view& words) {
 
 bool Token::is(std::string_view words) const {
   if (kind != Kind::word && kind != Kind::symbol) return false;
+  if (words.size() == 1) return text.size() == 1 && (kind == Kind::symbol ? text[0] : text[0] | 0x20) == words[0];
   const auto lower = [](char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c | 0x20) : c; };
   while (!words.empty()) {
     if (std::ranges::equal(text, take_word(words), {}, lower)) return true;
@@ -27,6 +28,7 @@ bool Token::is(std::string_view words) const {
 
 std::string unescaped(std::string_view text, char quote) {
   std::string value;
+  value.reserve(text.size());
   for (size_t i = 0; i < text.size(); ++i) {
     const bool escape = text[i] == '\\' && i + 1 < text.size();
     if (escape || (text[i] == quote && i + 1 < text.size() && text[i + 1] == quote)) ++i;
@@ -41,6 +43,8 @@ std::string unescaped(std::string_view text, char quote) {
 std::string Token::value() const {
   const bool doubles = content.data() + content.size() + 1 == text.data() + text.size();  // closed by one character
   const char quote = doubles ? text.back() : '\0';
+  if (content.find(quote) == std::string::npos && (!escapes || content.find('\\') == std::string::npos))
+    return std::string(content);
   if (escapes) return unescaped(content, quote);
   std::string plain;
   for (size_t i = 0; i < content.size(); i += doubles && content[i] == quote ? 2 : 1) plain += content[i];
@@ -125,6 +129,7 @@ std::optional<Tokens> after(Tokens tokens, std::string_view phrase) {
 
 std::vector<Tokens> comma_separated(Tokens tokens) {
   std::vector<Tokens> items;
+  items.reserve(tokens.size() / 2);
   for (Tokens rest = tokens; !rest.empty();) {
     const bool comma = take_piece(rest)[0].is(",");
     if (!comma && !rest.empty()) continue;

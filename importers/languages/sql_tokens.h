@@ -62,7 +62,9 @@ class SqlScanner {
 
  private:
   char at(size_t offset) const { return offset < script_.size() ? script_[offset] : '\0'; }
-  bool has(size_t offset, std::string_view text) const { return script_.compare(offset, text.size(), text) == 0; }
+  bool has(size_t offset, std::string_view text) const {
+    return at(offset) == text[0] && script_.substr(offset).starts_with(text);
+  }
   bool at_delimiter(size_t offset) const { return !delimiter_.empty() && has(offset, delimiter_); }
   bool ends_line(size_t offset) const;
   void skip_blanks();

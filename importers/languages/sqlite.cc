@@ -156,7 +156,7 @@ Schema read_sqlite(const Input& input) {
     read_table(file, table, catalog.sampler(table));
     add_written_facts(table, definition, notes);
   }
-  Schema schema = catalog.finish();
+  Schema schema = catalog.finish(input.options.root);
   schema.notes = std::move(notes);
   if (!unread.empty())
     schema.notes.push_back(

@@ -144,7 +144,11 @@ class XsdReader {
     if (types.empty()) return member;
     const auto nearest_named = std::ranges::find(types, false, &XSTypeDefinition::getAnonymous);
     if (nearest_named != types.end()) facts.declared_type = from_xerces((*nearest_named)->getName());
-    XSComplexTypeDefinition* complex = as_complex(type);
+    // Xerces makes a second object for a type that contains itself.
+    XSTypeDefinition* global =
+        type->getAnonymous() ? nullptr : model_.components->getTypeDefinition(type->getName(), type->getNamespace());
+    XSComplexTypeDefinition* complex =
+        as_complex(type) != nullptr && as_complex(global) != nullptr ? as_complex(global) : as_complex(type);
     auto* simple = complex != nullptr ? complex->getSimpleType() : static_cast<XSSimpleTypeDefinition*>(type);
     if (simple != nullptr) {
       describe_values(*simple, facts);

@@ -76,9 +76,12 @@ class BoundedMemory : public xercesc::MemoryManager {
   void* allocate(XMLSize_t size) override {
     constexpr ptrdiff_t kMaxStackBytes = ptrdiff_t{4} << 20;
     used_ += size;
-    if (used_ > kMaxXsdBytes || stack_ - static_cast<char*>(__builtin_frame_address(0)) > kMaxStackBytes) {
+    const bool past_limit =
+        used_ > kMaxXsdBytes || stack_ - static_cast<char*>(__builtin_frame_address(0)) > kMaxStackBytes;
+    // Its destructors, which must not throw, allocate too. They take only arrays of pointers, and each step takes a
+    // name.
+    if (past_limit && size % sizeof(void*) != 0 && std::uncaught_exceptions() == 0)
       throw xercesc::OutOfMemoryException();
-    }
     return arena_.allocate(std::max<size_t>(size, 1));
   }
   void deallocate(void* /*block*/) override {}

@@ -14,7 +14,7 @@
 
 namespace mkb {
 
-inline constexpr size_t kMaxXsdBytes = size_t{512} << 20;  // all that Xerces allocates for one import
+inline constexpr size_t kMaxXsdBytes = size_t{256} << 20;  // all that Xerces allocates for one import
 
 struct XsdModel {
   std::unique_ptr<xercesc::MemoryManager> memory;
