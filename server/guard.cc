@@ -24,10 +24,10 @@ std::array<unsigned char, 32> digest_of(std::string_view secret) {
   return digest;
 }
 
-const Token* find_token(const std::vector<Token>& tokens, std::string_view secret) {
+const AccessToken* find_token(const std::vector<AccessToken>& tokens, std::string_view secret) {
   const auto digest = digest_of(secret);
-  const Token* found = nullptr;
-  for (const Token& token : tokens) {
+  const AccessToken* found = nullptr;
+  for (const AccessToken& token : tokens) {
     if (CRYPTO_memcmp(token.digest.data(), digest.data(), digest.size()) == 0) found = &token;
   }
   return found;
@@ -40,7 +40,7 @@ std::string without_port(const std::string& host) {
 
 }  // namespace
 
-std::vector<Token> read_tokens(const std::filesystem::path& file) {
+std::vector<AccessToken> read_tokens(const std::filesystem::path& file) {
   const auto refusal = [&](std::string_view why) {
     return Error(Fault::invalid, fmt::format("The token file {} {}.", file.string(), why));
   };
@@ -50,7 +50,7 @@ std::vector<Token> read_tokens(const std::filesystem::path& file) {
   if ((std::filesystem::status(file).permissions() & perms::others_all) != perms::none) {
     throw refusal("is open to every user. Run chmod 600 on it");
   }
-  std::vector<Token> tokens;
+  std::vector<AccessToken> tokens;
   std::string line;
   for (int number = 1; std::getline(in, line); ++number) {
     std::string name, right, secret, more;
@@ -70,7 +70,7 @@ std::vector<Token> read_tokens(const std::filesystem::path& file) {
   return tokens;
 }
 
-Guard::Guard(const std::string& address, std::vector<Token> tokens, std::vector<std::string> hosts)
+Guard::Guard(const std::string& address, std::vector<AccessToken> tokens, std::vector<std::string> hosts)
     : loopback_(is_loopback(address)), tokens_(std::move(tokens)), hosts_(std::move(hosts)) {
   if (!loopback_ && tokens_.empty()) {
     throw Error(Fault::invalid, fmt::format("{} is not a loopback address, so anyone could reach the store. Give "
@@ -108,9 +108,9 @@ std::string Guard::admit(const Headers& headers, Right needs) const {
 
   const std::string credentials = value_of(headers, "authorization");
   constexpr std::string_view kScheme = "bearer ";
-  const Token* token = ascii_lower(credentials).starts_with(kScheme)
-                           ? find_token(tokens_, trimmed(std::string_view(credentials).substr(kScheme.size())))
-                           : nullptr;
+  const AccessToken* token = ascii_lower(credentials).starts_with(kScheme)
+                                 ? find_token(tokens_, trimmed(std::string_view(credentials).substr(kScheme.size())))
+                                 : nullptr;
   if (token == nullptr) {
     throw Problem(401, "The token is missing or unknown. Send it as `Authorization: Bearer SECRET`, or set MKB_TOKEN.");
   }

@@ -12,7 +12,7 @@ using testing::ThrowsMessage;
 
 class Guarded : public Served {
  protected:
-  std::vector<Token> tokens(const std::string& text, std::filesystem::perms mode = std::filesystem::perms(0600)) {
+  std::vector<AccessToken> tokens(const std::string& text, std::filesystem::perms mode = std::filesystem::perms(0600)) {
     std::ofstream(folder / "tokens") << text;
     std::filesystem::permissions(folder / "tokens", mode);
     return read_tokens(folder / "tokens");

@@ -25,7 +25,7 @@ class Served : public testing::Test {
     std::filesystem::remove_all(folder);
   }
 
-  void serve(std::vector<Token> tokens = {}, std::vector<std::string> hosts = {}) {
+  void serve(std::vector<AccessToken> tokens = {}, std::vector<std::string> hosts = {}) {
     kb.emplace(OpenOptions{.folder = folder / "kb", .auto_retrain = false});
     service.emplace(*kb, folder / "kb", folder / "backups");
     gateway.emplace(*service, Guard("127.0.0.1", std::move(tokens), std::move(hosts)), [this](std::string_view line) {

@@ -32,7 +32,7 @@ void raise_file_limit() {
 Exit run_serve(const Arguments& arguments) {
   const std::string address = arguments.text("--host", "127.0.0.1"), folder = data_folder(arguments);
   const uint16_t port = arguments.integer("--port", 0, 65535, 8742);
-  Guard guard(address, arguments.has("--tokens") ? read_tokens(arguments.text("--tokens")) : std::vector<Token>(),
+  Guard guard(address, arguments.has("--tokens") ? read_tokens(arguments.text("--tokens")) : std::vector<AccessToken>(),
               arguments.texts("--allow-host"));
   const sigset_t stop_signals = hold_stop_signals();
   std::signal(SIGPIPE, SIG_IGN);  // the reader of the log may go away
