@@ -56,18 +56,16 @@ async function everything(parts, query) {
   return all;
 }
 
-const SAMPLES = 200;
-
 export const health = () => call("GET", ["health"]);
 export const statistics = () => call("GET", ["stats"]);
 
 export const schemas = () => everything(["schemas"]);
-export const schema = (id) => call("GET", ["schemas", id], { query: { values: SAMPLES } });
+export const schema = (id, values) => call("GET", ["schemas", id], { query: { values } });
 export const versions = async (id) =>
   (await call("GET", ["schemas", id, "versions"]).catch(orElse({ items: [] }))).items;
 export const diff = (id, to) => call("GET", ["schemas", id, "diff"], { query: { to } });
 export const inspect = (file, options) =>
-  call("POST", ["inspect"], { file, query: { filename: file.name, values: 3, ...options } });
+  call("POST", ["inspect"], { file, query: { filename: file.name, ...options } });
 export const putSchema = (id, file, options, revision) =>
   call("PUT", ["schemas", id], { file, revision, query: { filename: file.name, ...options } });
 export const attachSamples = (id, file, revision) =>

@@ -5,7 +5,8 @@ import { h } from "./ui/dom.js";
 const KEYS = {
   Decide: [
     ["A Enter", "Accept the candidate on show"],
-    ["R", "Reject it"],
+    ["S", "Accept several proposed targets"],
+    ["R", "Reject the candidate on show"],
     ["P", "Pick another target"],
     ["N", "No match"],
     ["Shift+A Shift+P", "Add one more target"],

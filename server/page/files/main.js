@@ -54,7 +54,7 @@ async function route() {
   main.focus();
   await loadInto(
     main,
-    "Loading…",
+    view === workspaceView ? "Matching…" : "Loading…",
     async () => view({ parts: parts.map(decodeURIComponent), query, signal, reload: route }),
     signal,
   );

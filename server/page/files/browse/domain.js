@@ -90,7 +90,7 @@ const LISTS = {
 };
 
 export async function domainView({ parts: [id] }) {
-  const schema = await api.schema(id);
+  const schema = await api.schema(id, 20);
   const node = h("div.page");
   let domain, suggested;
 

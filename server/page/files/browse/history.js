@@ -4,6 +4,7 @@ import { notify } from "../ui/dialogs.js";
 import { fill, h } from "../ui/dom.js";
 import { containing, link, trail, when } from "../ui/text.js";
 import { emptyState, pageHead, searchBox, table } from "../ui/widgets.js";
+import { describeConstraint } from "./constraints.js";
 import { mappingLink } from "./mappings.js";
 import { schemaLink } from "./schemas.js";
 
@@ -14,7 +15,7 @@ const ACTIONS = {
   put_schema: "Stored",
   attach_samples: "Added samples",
   delete_schema: "Deleted",
-  put_mapping: "Replaced",
+  put_mapping: "Set the mapping",
   patch_mapping: "Decided",
   delete_mapping: "Forgot",
   put_domain: "Changed the domain",
@@ -30,12 +31,19 @@ const sentences = ({ correspondences = [], rejected = [], unmatched = [], rules 
   ...Object.keys(rules).map((target) => `a rule for ${trail(target)}`),
 ];
 
-function details({ added, removed, version, erased }) {
+/** The constraints that only the first domain has. */
+function constraintsOnlyIn(domain, other) {
+  const common = new Set(other?.constraints?.map((constraint) => JSON.stringify(constraint)));
+  return (domain?.constraints ?? [])
+    .filter((constraint) => !common.has(JSON.stringify(constraint)))
+    .map(describeConstraint);
+}
+
+function details({ added, removed, domain_before, domain_after, version, erased }) {
   if (erased) return h("small", "Erased with its schema");
-  const lines = [
-    ...sentences(added).map((text) => h("div", text)),
-    ...sentences(removed).map((text) => h("div", h("del", text))),
-  ];
+  const came = [...sentences(added), ...constraintsOnlyIn(domain_after, domain_before)];
+  const went = [...sentences(removed), ...constraintsOnlyIn(domain_before, domain_after)];
+  const lines = [...came, ...went.map((text) => h("del", text))].map((line) => h("div", line));
   const rest = lines.splice(LINES_SHOWN);
   return [
     lines,
@@ -66,7 +74,7 @@ export async function historyView({ query: { schema, target }, reload }) {
 
   const cells = (record) => [
     h("small", String(record.revision)),
-    when(record.time),
+    h("time", when(record.time)),
     record.who,
     [ACTIONS[record.action], record.undoes > 0 && ` change ${record.undoes}`],
     subject(record),

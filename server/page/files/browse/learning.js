@@ -6,6 +6,7 @@ import { badge, emptyState, pageHead, section, table } from "../ui/widgets.js";
 import { accuracyPlot } from "./plot.js";
 
 const POLL_MS = { busy: 400, idle: 4000 };
+const JOBS_SHOWN = 5;
 const TONES = { running: "accept", done: "confirmed", failed: "failed" };
 
 const active = ({ state }) => state === "queued" || state === "running";
@@ -25,7 +26,7 @@ function overview({ schemas, elements, mappings, domains, accuracy = [], fault }
 
 export async function learningView({ signal }) {
   const { encoder } = await api.health();
-  const [summary, jobList] = [h("div.stack"), h("div.card.flush")];
+  const [summary, jobList] = [h("div.stack"), h("div")];
   let timer, drawnJobs, drawnRevision;
 
   const cells = (job) => [
@@ -36,13 +37,21 @@ export async function learningView({ signal }) {
     active(job) && h("button.quiet", { onclick: () => api.cancelJob(job.id).then(poll) }, "Cancel"),
   ];
   async function poll() {
-    const jobs = await api.jobs();
+    const jobs = (await api.jobs()).slice(0, JOBS_SHOWN);
     const statistics = await api.statistics();
     // Drawing what has not changed would take the focus away.
     if (drawnRevision !== statistics.revision) fill(summary, overview(statistics));
     if (drawnJobs !== JSON.stringify(jobs)) {
-      const nothing = emptyState("No jobs since the server started", "It retrains by itself once enough has changed.");
-      fill(jobList, jobs.length ? table(["Job", "Started", "State", "Progress", "Action"], jobs.map(cells)) : nothing);
+      const nothing = h(
+        "p.card",
+        "No job has run since the server started. It retrains by itself once enough has changed.",
+      );
+      fill(
+        jobList,
+        jobs.length
+          ? h("div.card.flush", table(["Job", "Started", "State", "Progress", "Action"], jobs.map(cells)))
+          : nothing,
+      );
     }
     [drawnRevision, drawnJobs] = [statistics.revision, JSON.stringify(jobs)];
     clearTimeout(timer);
@@ -58,7 +67,7 @@ export async function learningView({ signal }) {
       `Decisions count at once; a retraining also tunes the weights and the gate. ${meaning}`,
       h("button.primary", { onclick: () => api.retrain().then(poll) }, "Retrain now"),
     ),
+    jobList,
     summary,
-    section("Jobs", jobList),
   );
 }

@@ -8,6 +8,7 @@ import { mappingsTable } from "./mappings.js";
 import { askHowToRead, store, summary } from "./upload.js";
 
 const PREVIEW_ROWS = 6;
+const PREVIEW_VALUES = 8;
 const RECENT = 5;
 
 async function pickStored() {
@@ -33,11 +34,11 @@ class Slot {
   }
 
   useFile(file, options = {}) {
-    return this.#read({ file, options }, api.inspect(file, { ...options, masked: undefined }));
+    return this.#read({ file, options }, api.inspect(file, { ...options, masked: undefined, values: PREVIEW_VALUES }));
   }
 
   useStored(id) {
-    return id && this.#read({ id }, api.schema(id));
+    return id && this.#read({ id }, api.schema(id, PREVIEW_VALUES));
   }
 
   /** Resolves to the id, or to undefined if the user backs out. */

@@ -18,7 +18,9 @@ const visible = (value) => (value === "\t" ? "tab" : value);
 
 /** "csv · 12 elements · delimiter ;" */
 export function summary({ format, elements, guessed = {} }) {
-  const guesses = Object.entries(guessed).map(([name, value]) => `${name.replace("_", " ")} ${visible(value)}`);
+  const guesses = Object.entries(guessed).map(
+    ([name, value]) => `${name.replace("_", " ")} ${name === "delimiter" ? `“${visible(value)}”` : value}`,
+  );
   return [format, count(elements.length, "element"), ...guesses].filter(Boolean).join(" · ");
 }
 

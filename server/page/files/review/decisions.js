@@ -2,7 +2,7 @@
 import { ask, dialog, notify } from "../ui/dialogs.js";
 import { h } from "../ui/dom.js";
 import { pickElement } from "../ui/picker.js";
-import { count, nameOf, trail } from "../ui/text.js";
+import { count, trail } from "../ui/text.js";
 import { table } from "../ui/widgets.js";
 import { decisionsOn } from "./session.js";
 
@@ -26,7 +26,7 @@ export const confirm = (session, source, targets) =>
   decide(
     session,
     { correspondences: pairsOf(source, targets) },
-    `${nameOf(source)} → ${targets.map(nameOf).join(", ")}`,
+    `${session.sourceName(source)} → ${targets.map(session.targetName).join(", ")}`,
   );
 
 export function confirmedTargets(session, source) {
@@ -41,16 +41,21 @@ export const confirmAlso = (session, source, target) =>
 export function reject(session, source, target) {
   const others = confirmedTargets(session, source).filter((path) => path !== target);
   const patch = { rejected: [{ source, target }], correspondences: pairsOf(source, others) };
-  return decide(session, patch, `${nameOf(source)} is not ${nameOf(target)}`);
+  return decide(session, patch, `${session.sourceName(source)} is not ${session.targetName(target)}`);
 }
 
 export const restore = (session, source, target) =>
-  decide(session, { withdraw_rejected: [{ source, target }] }, `${nameOf(source)} may be ${nameOf(target)} again`);
+  decide(
+    session,
+    { withdraw_rejected: [{ source, target }] },
+    `${session.sourceName(source)} may be ${session.targetName(target)} again`,
+  );
 
-export const noMatch = (session, source) => decide(session, { unmatched: [source] }, `${nameOf(source)} has no match`);
+export const noMatch = (session, source) =>
+  decide(session, { unmatched: [source] }, `${session.sourceName(source)} has no match`);
 
 export const withdraw = (session, source) =>
-  decide(session, { withdraw: [source] }, `${nameOf(source)} is undecided again`);
+  decide(session, { withdraw: [source] }, `${session.sourceName(source)} is undecided again`);
 
 /** Confirms every proposal with the status "accept", or that the elements with the status "none" have no match. */
 async function confirmAll(session, status) {
@@ -90,11 +95,11 @@ export function takenBy(session, target, source) {
   const confirmed = others.filter((match) => match.decision === "confirmed");
   const [first, ...rest] = confirmed.length ? confirmed : others;
   if (!first) return "";
-  return `${confirmed.length ? "taken by" : "proposed for"} ${nameOf(first.source)}${rest.length ? ` +${rest.length}` : ""}`;
+  return `${confirmed.length ? "taken by" : "proposed for"} ${session.sourceName(first.source)}${rest.length ? ` +${rest.length}` : ""}`;
 }
 
 export const pickTarget = (session, source) =>
-  pickElement(`Target for ${nameOf(source)}`, session.target.elements, {
+  pickElement(`Target for ${session.sourceName(source)}`, session.target.elements, {
     note: (target) => takenBy(session, target, source),
   });
 

@@ -1,6 +1,6 @@
 // One source element beside one of its candidates, with the reason and the alternatives.
 import { h } from "../ui/dom.js";
-import { elementCard } from "../ui/element.js";
+import { borrowSamples, distinctValues, elementCard } from "../ui/element.js";
 import { preview } from "../ui/picker.js";
 import { link, nameOf, percent } from "../ui/text.js";
 import { badge, emptyState, kbd, meter, pathLabel } from "../ui/widgets.js";
@@ -64,7 +64,7 @@ function rejections(session, source) {
     h(
       "button.quiet",
       { title: "Withdraw this rejection", onclick: () => restore(session, source, target) },
-      h("s", nameOf(target)),
+      h("s", session.targetName(target)),
       "×",
     );
   return rejected.length > 0 && h("div.rejections", h("small", "Rejected"), rejected.map(chip));
@@ -72,8 +72,21 @@ function rejections(session, source) {
 
 function remark({ decision, targets, general }) {
   if (general) return `The candidates cannot be told apart, but it is a kind of ${nameOf(general)}.`;
-  if (targets.length) return "";
+  if (targets.length || !["confirmed", "none"].includes(decision)) return "";
   return decision === "confirmed" ? "Decided: this element has no match." : "Nothing fits well. These are the nearest.";
+}
+
+/** A target often has no values of its own. Then those of an element that was like it before are the next best. */
+function targetCard(session, target, source, { explanation }) {
+  const card = elementCard("Target", target, session.target, source);
+  const [precedent] = explanation?.support ?? [];
+  if (precedent && !distinctValues(target).length) {
+    session.elementOf(precedent).then((element) => {
+      if (element?.values?.length)
+        borrowSamples(card, element, source, `${nameOf(precedent.path)} in ${precedent.schema}`);
+    });
+  }
+  return card;
 }
 
 export function detail(session, match, chosen, handlers) {
@@ -89,7 +102,7 @@ export function detail(session, match, chosen, handlers) {
       elementCard("Source", source, session.source, target),
       h("div.joint", { class: tone }, h("b", tone === "confirmed" ? "✓" : score)),
       target
-        ? elementCard("Target", target, session.target, source)
+        ? targetCard(session, target, source, candidate)
         : h("section.card", emptyState("No candidate", "Pick a target, or say that there is no match.")),
     ),
     h("div.why", note && h("p.remark", note), candidate && reason(candidate)),

@@ -214,7 +214,13 @@ export class Heatmap {
     const write = (name, chosen, left, top, letters) => {
       context.font = `${chosen ? 600 : 400} ${size === NAMED_SIZE ? 10 : 12}px ${look.font}`;
       context.fillStyle = chosen ? look.accent : look.faint;
-      context.fillText(name.length > letters ? `${name.slice(0, letters - 1)}…` : name, left, top, letters * 6.7);
+      const half = letters / 2;
+      context.fillText(
+        name.length > letters ? `${name.slice(0, half - 1)}…${name.slice(-half)}` : name,
+        left,
+        top,
+        letters * 6.7,
+      );
     };
     context.textAlign = "right";
     for (const row of size < NAMED_SIZE ? [pointed.row] : rows) {

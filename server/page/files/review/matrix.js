@@ -1,22 +1,17 @@
 // The score of every pair, as a heat map.
 import { fill, h } from "../ui/dom.js";
 import { bindKeys } from "../ui/keys.js";
-import { nameOf, parentOf, percent, trail } from "../ui/text.js";
+import { percent, trail } from "../ui/text.js";
 import { checkbox, keyButton } from "../ui/widgets.js";
 import { Heatmap } from "./heatmap.js";
 
-/** Each row's best column, in the order of the rows, and then the others: good matches fall on a diagonal. */
-function bestFirst({ columns, values }) {
-  const best = values.map((row) => row.reduce((top, score, column) => (score > row[top] ? column : top), 0));
+/** Each row's proposed or else best columns, and then the others: good matches fall on a diagonal. */
+function bestFirst({ rows, columns, values }, session) {
+  const best = values.flatMap((scores, row) => {
+    const proposed = session.matches.get(rows[row]).targets.map((path) => columns.indexOf(path));
+    return proposed.length ? proposed : scores.reduce((top, score, column) => (score > scores[top] ? column : top), 0);
+  });
   return [...new Set([...best, ...columns.keys()])];
-}
-
-/** Names, with their parents' where they would be ambiguous. */
-function shortNames(paths) {
-  const byName = Map.groupBy(paths, nameOf);
-  return paths.map((path) =>
-    byName.get(nameOf(path)).length > 1 ? `${nameOf(parentOf(path))} › ${nameOf(path)}` : nameOf(path),
-  );
 }
 
 export async function matrixTab(session, signal, review) {
@@ -37,14 +32,14 @@ export async function matrixTab(session, signal, review) {
   const map = new Heatmap({ onpoint, onopen: open });
 
   function arrange(diagonal, { source, target }) {
-    order = diagonal ? bestFirst(matrix) : [...matrix.columns.keys()];
+    order = diagonal ? bestFirst(matrix, session) : [...matrix.columns.keys()];
     const paths = order.map((column) => matrix.columns[column]);
     const columnOf = new Map(paths.map((path, column) => [path, column]));
     const marks = matrix.rows.flatMap((path, row) => {
       const { targets, decision } = session.matches.get(path);
       return targets.map((other) => ({ row, column: columnOf.get(other), status: decision }));
     });
-    map.show({ rows: shortNames(matrix.rows), columns: shortNames(paths), score, marks });
+    map.show({ rows: matrix.rows.map(session.sourceName), columns: paths.map(session.targetName), score, marks });
     map.moveTo({ row: matrix.rows.indexOf(source), column: columnOf.get(target) ?? 0 });
   }
   arrange(true, session.cursor);

@@ -68,7 +68,7 @@ export function outputTab(session, signal, review) {
         "button.quiet.source",
         { onclick, title: trail(match.source) },
         h("i.dot", { class: match.decision }),
-        nameOf(match.source),
+        session.sourceName(match.source),
       );
     };
     const rule = session.mapping.rules[path];
@@ -90,7 +90,8 @@ export function outputTab(session, signal, review) {
   const shown = new Set(session.answer.unfilled.filter(({ required }) => required).map(({ target }) => target));
   function draw(focused = document.activeElement.dataset.target) {
     const elements = session.target.elements.filter(
-      ({ path }) => shown.has(path) || session.onto(path).length || session.mapping.rules[path],
+      ({ path, type }) =>
+        shown.has(path) || session.mapping.rules[path] || (type !== "object" && session.onto(path).length),
     );
     const obstacles = elements.filter((element) => obstacle(session, element)).length;
     fill(

@@ -2,8 +2,8 @@
 import { fill, h } from "../ui/dom.js";
 import { bindKeys, once } from "../ui/keys.js";
 import { List } from "../ui/list.js";
-import { containing, count, nameOf, percent } from "../ui/text.js";
-import { emptyState, keyButton, pathLabel, searchBox } from "../ui/widgets.js";
+import { containing, count, percent } from "../ui/text.js";
+import { badge, emptyState, keyButton, pathLabel, searchBox } from "../ui/widgets.js";
 import * as decisions from "./decisions.js";
 import { detail } from "./detail.js";
 
@@ -17,6 +17,8 @@ class Queue {
   passes = () => true;
   /** The match on show. It is a snapshot, so that a late ranking never swaps a candidate under the reviewer's finger. */
   shown;
+  /** Where in the list it was when it was opened, which is where the next one is taken from. */
+  place = 0;
   waiting = false;
 
   constructor(session, signal) {
@@ -62,7 +64,8 @@ class Queue {
       ArrowRight: () => this.chooseAt(this.chosenIndex() + 1),
       ArrowLeft: () => this.chooseAt(this.chosenIndex() - 1),
       a: once(() => this.accept()),
-      Enter: once(() => this.accept()),
+      Entes: once(() => this.acceptSeveral()),
+      r: once(() => this.accept()),
       "Shift+A": once(() => this.add(this.session.cursor.target)),
       r: once(() => this.reject()),
       p: once(() => this.pick((target) => this.accept(target))),
@@ -92,6 +95,7 @@ class Queue {
   }
 
   open(source, target) {
+    const before = this.shown?.source;
     this.shown = this.session.matches.get(source);
     if (this.shown) {
       const { candidates, targets } = this.shown;
@@ -102,6 +106,7 @@ class Queue {
     }
     this.session.cursor = { source, target: target ?? this.shown?.candidates[0]?.target };
     this.drawList();
+    if (source !== before) this.place = Math.max(0, this.list.index);
     this.drawDetail();
   }
 
@@ -135,18 +140,19 @@ class Queue {
   }
 
   /** Runs one decision on the element on show. Keys pressed before the next one shows are ignored. */
-  async act(decide, { stay = false } = {}) {
+  async act(decide, { stay = false, patient = false } = {}) {
     if (this.waiting || !this.shown) return;
     const { source } = this.shown;
-    const index = this.list.index;
+
     this.setWaiting(true);
     const stored = decide(source);
-    const patience = new Promise((resolve) => setTimeout(resolve, PATIENCE_MS, true));
-    const done = await (stay ? stored : Promise.race([stored, patience]));
+    const wait = this.session.rankingMs < PATIENCE_MS ? PATIENCE_MS : 0;
+    const patience = new Promise((resolve) => setTimeout(resolve, wait, true));
+    const done = await (patient ? stored : Promise.race([stored, patience]));
     this.setWaiting(false);
     if (this.session.cursor.source !== source) this.open(this.session.cursor.source);
     else if (stay || !done) this.open(source);
-    else this.openAt(this.status === "confirmed" ? index + 1 : Math.max(0, index));
+    else this.openAt(this.status === "confirmed" ? this.place + 1 : this.place);
   }
 
   setWaiting(waiting) {
@@ -156,10 +162,12 @@ class Queue {
   }
 
   accept(target = this.session.cursor.target) {
-    if (!target) return;
-    // A proposal of several targets is accepted whole.
-    const targets = this.shown.targets.includes(target) ? this.shown.targets : [target];
-    this.act((source) => decisions.confirm(this.session, source, targets));
+    if (target) this.act((source) => decisions.confirm(this.session, source, [target]));
+  }
+
+  acceptSeveral() {
+    if (this.shown?.targets.length > 1)
+      this.act((source) => decisions.confirm(this.session, source, this.shown.targets));
   }
 
   add(target) {
@@ -176,7 +184,7 @@ class Queue {
   }
 
   withdraw() {
-    this.act((source) => decisions.withdraw(this.session, source), { stay: true });
+    this.act((source) => decisions.withdraw(this.session, source), { stay: true, patient: true });
   }
 
   async pick(use) {
@@ -197,14 +205,17 @@ class Queue {
 
   row(path) {
     const { targets, candidates, decision } = this.session.matches.get(path);
-    const score = decision !== "confirmed" && targets.length > 0 && candidates[0]?.score;
+    const [best] = decision === "confirmed" ? [] : candidates;
+    const { targetName } = this.session;
+    const nearest = best ? `nearest: ${targetName(best.target)}` : "no match";
     return h(
       "div.row",
       h("div.line", h("i.dot", { class: this.session.statusOf(path) }), pathLabel(path)),
       h(
         "small.line.proposal",
-        h("span.clip", targets.length ? `→ ${targets.map(nameOf).join(", ")}` : "no match"),
-        typeof score === "number" && h("span", percent(score)),
+        h("span.clip", targets.length ? `→ ${targetName(targets[0])}` : nearest),
+        targets.length > 1 && badge(`+${targets.length - 1}`),
+        best && h("span.last", percent(best.score)),
       ),
     );
   }
@@ -238,20 +249,18 @@ class Queue {
     const { target } = session.cursor;
     const handlers = { onchoose: (path) => this.choose(path), onaccept: (path) => this.accept(path) };
     fill(this.panel, shown ? detail(session, shown, target, handlers) : this.nothingToShow());
-    const several = shown?.targets.length > 1 && shown.targets.includes(target);
+    const decided = shown?.decision === "confirmed";
+    const several = !decided && shown?.targets.length > 1;
+    const addable = decided && target && !shown.targets.includes(target);
     fill(
       this.actions,
-      keyButton(
-        "button.primary",
-        several ? `Accept all ${shown.targets.length}` : "Accept",
-        "A",
-        () => this.accept(),
-        !target,
-      ),
+      keyButton("button.primary", several ? "Accept this one" : "Accept", "A", () => this.accept(), !target),
       keyButton("button", "Reject", "R", () => this.reject(), !target),
       keyButton("button", "Pick another", "P", () => this.pick((path) => this.accept(path)), !shown),
       keyButton("button", "No match", "N", () => this.noMatch(), !shown),
-      shown?.decision === "confirmed" && keyButton("button", "Withdraw", "W", () => this.withdraw()),
+      several && keyButton("button", `Accept all ${shown.targets.length} proposed`, "S", () => this.acceptSeveral()),
+      addable && keyButton("button", "Add this one", "Shift+A", () => this.add(target)),
+      decided && keyButton("button", "Withdraw", "W", () => this.withdraw()),
       keyButton("button.quiet.last", "Undo", "U", () => this.undo(), !session.canUndo),
     );
   }

@@ -2,6 +2,9 @@
 // Writes go out in order, each on the condition that the mapping is as this reviewer last saw it.
 // It sends "change" when there is something new to show, and "failure" when matching again did not work.
 import * as api from "../api.js";
+import { namer } from "../ui/text.js";
+
+const FEW_SAMPLES = 40;
 
 /** The source elements and the rules that a patch is about. */
 function scopeOf(patch) {
@@ -28,6 +31,9 @@ const byPath = (schema) => new Map(schema.elements.map((element) => [element.pat
 export class Session extends EventTarget {
   /** The source element in hand, and the target to show beside it. Every tab of the review shares it. */
   cursor = { source: undefined, target: undefined };
+  /** How long the last ranking took. */
+  rankingMs = 0;
+  #others = new Map();
   #undoable = [];
   #writes = Promise.resolve();
   #pending = 0;
@@ -42,6 +48,7 @@ export class Session extends EventTarget {
     ]);
     const session = Object.assign(new Session(), { source, target, mapping, options, settle });
     Object.assign(session, { sources: byPath(source), targets: byPath(target), ids: [sourceId, targetId] });
+    Object.assign(session, { sourceName: namer(session.sources.keys()), targetName: namer(session.targets.keys()) });
     session.#adopt(await session.match({ explain: true }));
     return session;
   }
@@ -58,6 +65,16 @@ export class Session extends EventTarget {
     return api.match(...this.ids, { ...this.options, ...more });
   }
 
+  /** An element of another stored schema, or undefined if it is gone. */
+  async elementOf({ schema, path }) {
+    if (!this.#others.has(schema))
+      this.#others.set(
+        schema,
+        api.schema(schema, FEW_SAMPLES).then(byPath, () => new Map()),
+      );
+    return (await this.#others.get(schema)).get(path);
+  }
+
   /** "review", "accept", "none" or "confirmed". Undefined for an inner element that needs no decision. */
   statusOf(path) {
     const { decision } = this.matches.get(path);
@@ -65,10 +82,12 @@ export class Session extends EventTarget {
     return decision === "none" && !this.sources.get(path).leaf ? undefined : decision;
   }
 
-  /** The source elements with a status: those to review with the most useful first, others in schema order. */
+  /** The elements with a status. First come those most useful to review, or nearest to having a match. */
   withStatus(status) {
-    const paths = status === "review" ? new Set([...this.toReview, ...this.matches.keys()]) : this.matches.keys();
-    return [...paths].filter((path) => this.statusOf(path) === status);
+    const all = status === "review" ? new Set([...this.toReview, ...this.matches.keys()]) : this.matches.keys();
+    const paths = [...all].filter((path) => this.statusOf(path) === status);
+    const nearness = (path) => this.matches.get(path).candidates[0]?.score ?? 0;
+    return status === "none" ? paths.sort((a, b) => nearness(b) - nearness(a)) : paths;
   }
 
   /** The proposed or confirmed pairs of the elements with a status. */
@@ -154,7 +173,9 @@ export class Session extends EventTarget {
     const asked = this.#asked;
     try {
       if (--this.#pending > 0) return;
+      const start = performance.now();
       const answer = await this.match({ explain: true });
+      this.rankingMs = performance.now() - start;
       if (asked === this.#asked) this.#adopt(answer);
     } catch (error) {
       this.dispatchEvent(new CustomEvent("failure", { detail: error }));
@@ -176,9 +197,16 @@ export class Session extends EventTarget {
     this.#changed();
   }
 
-  #anticipate({ correspondences = [], unmatched = [] }) {
-    const confirm = (source, targets) =>
-      this.matches.set(source, { ...this.matches.get(source), decision: "confirmed", targets });
+  #anticipate({ correspondences = [], unmatched = [], rejected = [] }) {
+    const update = (source, fields) => this.matches.set(source, { ...this.matches.get(source), ...fields });
+    const confirm = (source, targets) => update(source, { decision: "confirmed", targets });
+    for (const { source, target } of rejected) {
+      const { targets, candidates } = this.matches.get(source);
+      update(source, {
+        targets: targets.filter((path) => path !== target),
+        candidates: candidates.filter((other) => other.target !== target),
+      });
+    }
     for (const source of unmatched) confirm(source, []);
     for (const [source, pairs] of Map.groupBy(correspondences, (pair) => pair.source)) {
       confirm(

@@ -1,7 +1,7 @@
 // Both schemas as trees, with a line for each proposed or confirmed pair.
 import { fill, h, oncePerFrame, svg } from "../ui/dom.js";
 import { bindKeys, once } from "../ui/keys.js";
-import { nameOf } from "../ui/text.js";
+
 import { Tree, TREE_ROW } from "../ui/tree.js";
 import { checkbox, keyButton, searchBox } from "../ui/widgets.js";
 import { confirm, confirmAlso, reject, STATUS_NAMES, undo } from "./decisions.js";
@@ -42,7 +42,10 @@ export function treesTab(session, signal, review) {
     tail: (element) => tail(element, session.statusOf(element.path)),
     onchange: drawLines,
     onselect: ({ path }) => {
-      right.select(session.matches.get(path).targets[0]);
+      const [target] = session.matches.get(path).targets;
+      right.select(target);
+      // Its partner comes level with it, and so, mostly, do its neighbours' partners.
+      if (right.selected) right.node.scrollTop += heightOf(right, target) - heightOf(left, path);
       moved();
     },
   });
@@ -67,7 +70,10 @@ export function treesTab(session, signal, review) {
       keyButton("button.primary", "Join", "A", accept, !both),
       keyButton("button", "Reject", "R", withPair(reject), !both),
       keyButton("button", "Look closer", "Enter", review, !source),
-      h("span.clip", both ? `${nameOf(source)} → ${nameOf(target)}` : "Select an element on each side."),
+      h(
+        "span.clip",
+        both ? `${session.sourceName(source)} → ${session.targetName(target)}` : "Select an element on each side.",
+      ),
       keyButton("button.quiet.last", "Undo", "U", () => undo(session), !session.canUndo),
     );
     drawLines();
@@ -105,8 +111,8 @@ export function treesTab(session, signal, review) {
     },
     signal,
   );
-  left.select(session.cursor.source);
-  right.select(session.cursor.target);
+  const start = session.cursor.source;
+  requestAnimationFrame(() => left.list.select(left.rowOf(start) ?? 0));
   left.node.dataset.focus = "";
   moved();
 

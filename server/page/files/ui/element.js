@@ -1,5 +1,5 @@
 // What is known of one element: its name, type, description and sample values.
-import { h } from "./dom.js";
+import { fill, h } from "./dom.js";
 import { count, nameOf, parentOf, trail } from "./text.js";
 import { badge } from "./widgets.js";
 
@@ -14,7 +14,7 @@ export function distinctValues({ values = [], enumeration = [] }) {
   return [...times].sort((a, b) => b[1] - a[1]);
 }
 
-function samples(element, other) {
+function samples(element, other, heading) {
   const values = distinctValues(element);
   const theirs = new Set(other ? distinctValues(other).map(([value]) => same(value)) : []);
   const shared = ([value]) => theirs.has(same(value));
@@ -30,7 +30,11 @@ function samples(element, other) {
   };
   const kind = element.enumeration?.length ? "allowed value" : "distinct sample";
   return [
-    h("h3", count(values.length, kind), both.length > 0 && h("span.both", ` · ${both.length} on both sides`)),
+    h(
+      "h3",
+      heading ?? count(values.length, kind),
+      both.length > 0 && h("span.both", ` · ${both.length} on both sides`),
+    ),
     h("ul.values", [...both, ...values.filter((entry) => !shared(entry))].slice(0, SHOWN_VALUES).map(chip)),
   ];
 }
@@ -67,8 +71,17 @@ export function elementCard(caption, element, schema, other) {
     ),
     h(
       "div.facts",
+      { tabindex: 0 },
       element.description && h("p", element.description),
-      element.values?.length || element.enumeration?.length ? samples(element, other) : relatives(element, schema),
+      h(
+        "div.samples",
+        element.values?.length || element.enumeration?.length ? samples(element, other) : relatives(element, schema),
+      ),
     ),
   );
+}
+
+/** Shows another element's samples on the card of one that has none. */
+export function borrowSamples(card, lender, other, name) {
+  fill(card.querySelector(".samples"), samples(lender, other, `No samples of its own. These are of ${name}`));
 }

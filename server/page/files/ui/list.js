@@ -26,14 +26,16 @@ export class List {
     return this.selected === undefined ? "" : `${this.id}-${this.index}`;
   }
 
-  /** Scrolls only as far as needed to keep row `index` in sight. */
+  /** Keeps row `index` in sight: a near one at the edge, a far one in the middle. */
   show(items, index) {
     Object.assign(this, { items, index });
     this.rows.style.height = items.length ? `${items.length * this.rowHeight}px` : "";
     if (index >= 0) {
+      const { scrollTop, clientHeight } = this.node;
       const top = index * this.rowHeight;
-      const lowest = top + this.rowHeight - (this.node.clientHeight || this.rowHeight);
-      this.node.scrollTop = Math.min(top, Math.max(lowest, this.node.scrollTop));
+      const lowest = top + this.rowHeight - (clientHeight || this.rowHeight);
+      const nearest = Math.min(top, Math.max(lowest, scrollTop));
+      this.node.scrollTop = Math.abs(nearest - scrollTop) > this.rowHeight ? (top + lowest) / 2 : nearest;
     }
     this.#draw();
   }

@@ -11,6 +11,17 @@ export const nameOf = (path) => segments(path).at(-1) ?? path;
 export const parentOf = (path) => path.slice(0, Math.max(0, path.lastIndexOf("/")));
 export const trail = (path) => segments(path).join(" › ");
 
+/** A function from each of these paths to its name. A name that repeats follows the ancestor that tells it apart. */
+export function namer(paths) {
+  const endings = (path) => [...path.matchAll(/\//g)].map(({ index }) => path.slice(index)).reverse();
+  const times = new Map();
+  for (const path of paths) for (const ending of endings(path)) times.set(ending, (times.get(ending) ?? 0) + 1);
+  return (path) => {
+    const names = segments(endings(path).find((ending) => times.get(ending) === 1) ?? path);
+    return names.length > 2 ? `${names[0]} … ${names.at(-1)}` : names.join(" › ");
+  };
+}
+
 /** Lower case, without accents or punctuation: "Ship_To" and "shipTo" are the same to a search. */
 export const fold = (text) =>
   text
