@@ -14,8 +14,8 @@ namespace {
 
 constexpr size_t kMaxNamesakes = 1000;  // tables of one name, in different schemas
 
-void emit_columns(std::vector<Column>& columns, const std::string& parent, TextBudget& budget, Schema& schema) {
-  for (Column& column : columns) {
+void emit_columns(std::vector<CatalogColumn>& columns, const std::string& parent, TextBudget& budget, Schema& schema) {
+  for (CatalogColumn& column : columns) {
     if (column.dropped) continue;
     const std::string path = child_path(parent, column.name);
     Element& element = schema.elements.emplace_back(std::move(column.element));
@@ -42,22 +42,23 @@ void fill_samples(Table& table) {
 
 }  // namespace
 
-Column* Table::find(const std::string& column) {
+CatalogColumn* Table::find(const std::string& column) {
   const auto live = [&](const auto& places, const std::string& key) {
     const auto found = places.find(key);
     return found == places.end() || columns[found->second].dropped ? nullptr : &columns[found->second];
   };
-  Column* found = live(exact_, column);
+  CatalogColumn* found = live(exact_, column);
   return found != nullptr ? found : live(folded_, ascii_lower(column));
 }
 
-Column& Table::add(Column column) {
-  if (Column* old = find(column.name); old != nullptr && old->name == column.name) return *old = std::move(column);
+CatalogColumn& Table::add(CatalogColumn column) {
+  if (CatalogColumn* old = find(column.name); old != nullptr && old->name == column.name)
+    return *old = std::move(column);
   exact_[column.name] = folded_[ascii_lower(column.name)] = columns.size();
   return columns.emplace_back(std::move(column));
 }
 
-void Table::rename(Column& column, const std::string& new_name) {
+void Table::rename(CatalogColumn& column, const std::string& new_name) {
   exact_.erase(column.name);
   folded_.erase(ascii_lower(column.name));
   column.name = new_name;

@@ -14,10 +14,10 @@
 
 namespace mkb {
 
-struct Column {
+struct CatalogColumn {
   std::string name;
   Element element;                     // all but the path
-  std::vector<Column> fields;          // of a STRUCT
+  std::vector<CatalogColumn> fields;   // of a STRUCT
   const Element* user_type = nullptr;  // an enumeration or a domain, which may still change
   bool generated = false;              // so a row may leave it out
   bool dropped = false;
@@ -33,13 +33,13 @@ class Table {
   explicit Table(TableName table_name) : name(std::move(table_name)) {}
 
   // Prefers the exact spelling to another letter case. Null if there is none.
-  Column* find(const std::string& column);
-  Column& add(Column column);  // replaces one that is spelt the same
-  void rename(Column& column, const std::string& new_name);
+  CatalogColumn* find(const std::string& column);
+  CatalogColumn& add(CatalogColumn column);  // replaces one that is spelt the same
+  void rename(CatalogColumn& column, const std::string& new_name);
 
   TableName name;
   std::string description;
-  std::vector<Column> columns;  // a dropped one keeps its place, which the sampler knows it by
+  std::vector<CatalogColumn> columns;  // a dropped one keeps its place, which the sampler knows it by
   std::optional<Sampler> sampler;
   Table* whole = nullptr;  // the table that this is a partition of
   bool implied = false;    // it is known only from its rows

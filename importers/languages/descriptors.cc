@@ -13,7 +13,7 @@
 namespace mkb {
 namespace {
 
-Column& add_described(Table& table, const Json& json, std::string_view type_key) {
+CatalogColumn& add_described(Table& table, const Json& json, std::string_view type_key) {
   const std::string name = text_of(at(json, "name"));
   if (name.empty()) {
     throw Error(Fault::invalid, fmt::format("Column {} of \"{}\" has no \"name\". Give it one.",
@@ -25,7 +25,7 @@ Column& add_described(Table& table, const Json& json, std::string_view type_key)
 
 void mark_keys(Table& table, const Json& names) {
   for (const std::string& name : texts_of(names)) {
-    if (Column* column = table.find(name)) column->element.key = column->element.required = true;
+    if (CatalogColumn* column = table.find(name)) column->element.key = column->element.required = true;
   }
 }
 
@@ -69,7 +69,7 @@ void add_fields(Table& table, const Json& schema) {
 // Rows are objects, or arrays below a row of names.
 void sample_inline(Table& table, const Json& rows, Sampler& sampler) {
   const auto add = [&](const std::string& name, const Json& value) {
-    if (const Column* column = table.find(name)) sampler.add(column - table.columns.data(), text_of(value));
+    if (const CatalogColumn* column = table.find(name)) sampler.add(column - table.columns.data(), text_of(value));
   };
   for (const Json& row : items_of(rows)) {
     if (row.is_array() && &row == &rows.front()) continue;
@@ -87,7 +87,7 @@ void sample_file(Table& table, const Included& file, const Json& resource, TextB
                               .encoding = text_of(at(resource, "encoding"))};
   for (Element& element : import_schema(file.bytes, options).elements) {
     const std::string name = path_name(element.path);
-    Column* column = described ? table.find(name) : &table.add({.name = name});
+    CatalogColumn* column = described ? table.find(name) : &table.add({.name = name});
     if (column == nullptr) continue;
     budget.spend(element);
     column->element.values = std::move(element.values);

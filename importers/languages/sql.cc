@@ -54,7 +54,7 @@ class ScriptReader {
   Schema read(std::string_view root) {
     bool at_start = true;
     bool selecting = false;
-    for (Token token = scanner_.peek(); token.kind != Token::Kind::script_end; token = scanner_.peek()) {
+    for (SqlToken token = scanner_.peek(); token.kind != SqlToken::Kind::script_end; token = scanner_.peek()) {
       if (token.ends()) {
         at_start = scanner_.next().ends();
       } else if (read_client_command(token, at_start) || read_statement(token, at_start)) {
@@ -92,16 +92,16 @@ class ScriptReader {
     return schema;
   }
 
-  void note_dynamic(const Token& token) {
+  void note_dynamic(const SqlToken& token) {
     static const RE2 kDefinition(R"((?is)^(?:\s*|.*\bbegin\b.*)(?:create\s+table|alter\s+table\s.*\badd\s+column)\s)");
-    if (token.kind == Token::Kind::string && RE2::PartialMatch(token.content, kDefinition)) {
+    if (token.kind == SqlToken::Kind::string && RE2::PartialMatch(token.content, kDefinition)) {
       script_.note(token.text,
                    "a table is defined inside a string, which was not read. Write it as a plain statement.");
     }
   }
 
   // The lines that psql, SQL*Plus, sqlcmd, mysql and sqlite3 act on themselves. They need not be made of tokens.
-  bool read_client_command(const Token& token, bool at_start) {
+  bool read_client_command(const SqlToken& token, bool at_start) {
     if (!token.starts_line && !at_start) return false;
     const bool command = token.is("\\ rem remark prompt pro delimiter") ||
                          (at_start && (token.text.starts_with('@') ||
@@ -117,7 +117,7 @@ class ScriptReader {
     return true;
   }
 
-  Token second() const {
+  SqlToken second() const {
     SqlScanner ahead = scanner_;
     ahead.next();
     return ahead.next();
@@ -125,7 +125,7 @@ class ScriptReader {
 
   // Whether the next token begins a statement that matters, even with no semicolon before it.
   bool opens_statement() {
-    const Token& token = scanner_.peek();
+    const SqlToken& token = scanner_.peek();
     if (!token.is("create insert exec execute alter drop comment grant")) return false;
     if (token.is("alter drop")) return second().is("table type");
     if (token.is("insert")) return second().is_name() && !second().is("on to as");
@@ -133,7 +133,7 @@ class ScriptReader {
   }
 
   // The tokens up to the statement's end, or through `last` outside any brackets.
-  Tokens gather(const Token& start, std::string_view last = "") {
+  Tokens gather(const SqlToken& start, std::string_view last = "") {
     tokens_.clear();
     int depth = 0;
     while (!scanner_.peek().ends()) {
@@ -159,12 +159,12 @@ class ScriptReader {
   }
 
   // What a routine's body creates or inserts is not in the database.
-  void skip_routine(const Token& start) {
+  void skip_routine(const SqlToken& start) {
     const bool batches = scanner_.has_batches();
     int depth = 0;
-    for (Token token = scanner_.next(); token.kind != Token::Kind::script_end; token = scanner_.next()) {
-      if (token.kind == Token::Kind::batch_end) return;
-      if (token.kind == Token::Kind::semicolon && !batches && depth <= 0) return;
+    for (SqlToken token = scanner_.next(); token.kind != SqlToken::Kind::script_end; token = scanner_.next()) {
+      if (token.kind == SqlToken::Kind::batch_end) return;
+      if (token.kind == SqlToken::Kind::semicolon && !batches && depth <= 0) return;
       if (token.is("begin case") && !scanner_.peek().is("tran transaction")) ++depth;
       if (token.is("end") && !scanner_.peek().is("if loop while repeat")) {
         --depth;
@@ -187,13 +187,13 @@ class ScriptReader {
     }
   }
 
-  void create(const Token& start) {
+  void create(const SqlToken& start) {
     bool replace = false;
     bool temporary = false;
     bool global = false;
     bool is_virtual = false;
     while (scanner_.peek().is(kModifiers)) {
-      const Token modifier = scanner_.next();
+      const SqlToken modifier = scanner_.next();
       replace |= modifier.is("replace");
       global |= modifier.is("global");
       temporary |= modifier.is("temp temporary volatile");
@@ -202,7 +202,7 @@ class ScriptReader {
     if (scanner_.peek().is("definer algorithm sql")) {
       while (!scanner_.peek().ends() && !scanner_.peek().is(kRoutines) && !scanner_.peek().is("view")) scanner_.next();
     }
-    const Token object = scanner_.peek();
+    const SqlToken object = scanner_.peek();
     if (!object.ends()) scanner_.next();
     if (object.is(kRoutines) || (object.is("type") && scanner_.peek().is("body")) ||
         (object.is("table") && scanner_.peek().is("function"))) {
@@ -228,13 +228,13 @@ class ScriptReader {
     }
   }
 
-  void insert(const Token& start) {
+  void insert(const SqlToken& start) {
     do {
       const Tokens head = gather(start, "values value set select");
       if (!head.empty() && head.back().is("values value")) {
         read_inserted_rows(script_, start, head.first(head.size() - 1));
       } else if (!head.empty() && head.back().is("set")) {
-        const std::vector<Token> table(head.begin(), head.end() - 1);
+        const std::vector<SqlToken> table(head.begin(), head.end() - 1);
         read_assigned_row(script_, start, table, gather(start));
       } else if (script_.noted_rows.insert("").second) {
         script_.note(start.text, "an INSERT with no VALUES, such as this one, gives no samples.");
@@ -248,7 +248,7 @@ class ScriptReader {
     if (!name.empty()) script_.current_schema = name.back();
   }
 
-  bool read_statement(const Token& start, bool at_start) {
+  bool read_statement(const SqlToken& start, bool at_start) {
     const bool anywhere = opens_statement() || start.is("revoke deny audit");
     if (!anywhere && !(at_start && start.is("copy replace rename use set alter"))) return false;
     if (start.is("set") && !second().is("search_path")) return false;
@@ -269,11 +269,11 @@ class ScriptReader {
     return true;
   }
 
-  void dispatch(const Token& start, Tokens tokens) {
+  void dispatch(const SqlToken& start, Tokens tokens) {
     if (start.is("copy")) {
       read_copied_rows(script_, start, tokens);
     } else if (start.is("exec execute")) {
-      for (const Token& token : tokens) note_dynamic(token);
+      for (const SqlToken& token : tokens) note_dynamic(token);
       definitions_.call(tokens);
     } else if (start.is("use set")) {
       while (take_any(tokens, "search_path to = schema")) {
@@ -295,7 +295,7 @@ class ScriptReader {
   SqlScript script_;
   SqlScanner& scanner_ = script_.scanner;
   SqlDefinitions definitions_{script_};
-  std::vector<Token> tokens_;
+  std::vector<SqlToken> tokens_;
   SqlHabits habits_;
 };
 

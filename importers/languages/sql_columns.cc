@@ -21,9 +21,9 @@ constexpr std::string_view kTypeWords =
 
 std::string spelt(Tokens tokens) {
   std::string text;
-  for (const Token& token : tokens) {
+  for (const SqlToken& token : tokens) {
     if (&token != tokens.data() && !(&token - 1)->touches(token)) text += ' ';
-    text += token.kind == Token::Kind::quoted && !token.escapes ? token.content : token.text;
+    text += token.kind == SqlToken::Kind::quoted && !token.escapes ? token.content : token.text;
   }
   return text;
 }
@@ -36,8 +36,8 @@ bool is_index(Tokens item) {
   if (starts_with(item, "using clustered nonclustered columnstore hash")) return true;
   if (take(item, "unique") && starts_with(item, "clustered nonclustered")) return true;
   const auto inside = take_group(item);
-  return inside && !inside->empty() && !starts_with(*inside, "max *") && (*inside)[0].kind != Token::Kind::number &&
-         (*inside)[0].kind != Token::Kind::string;
+  return inside && !inside->empty() && !starts_with(*inside, "max *") && (*inside)[0].kind != SqlToken::Kind::number &&
+         (*inside)[0].kind != SqlToken::Kind::string;
 }
 
 bool is_constraint(Tokens item) {
@@ -54,10 +54,10 @@ bool is_constraint(Tokens item) {
 
 void apply_checks(Table& table, const SqlConstraints& constraints) {
   for (const auto& [name, values] : constraints.allowed) {
-    if (Column* column = table.find(name)) column->element.enumeration = values;
+    if (CatalogColumn* column = table.find(name)) column->element.enumeration = values;
   }
   for (const std::string& name : constraints.not_null_columns) {
-    if (Column* column = table.find(name)) column->element.required = true;
+    if (CatalogColumn* column = table.find(name)) column->element.required = true;
   }
 }
 
@@ -80,13 +80,13 @@ std::optional<std::string> described_in(Tokens tokens) {
       if (const auto value = after(take_group(rest).value_or(Tokens()), "description =")) return literal_value(*value);
     } else if (take(rest, "comment")) {
       take(rest, "=");
-      if (!rest.empty() && rest[0].kind != Token::Kind::word) return literal_value(rest);
+      if (!rest.empty() && rest[0].kind != SqlToken::Kind::word) return literal_value(rest);
     }
   }
   return std::nullopt;
 }
 
-void SqlDefinitions::read_type(Tokens& tokens, Column& column, size_t depth) {
+void SqlDefinitions::read_type(Tokens& tokens, CatalogColumn& column, size_t depth) {
   if (tokens.empty() || !tokens[0].is_name() || tokens[0].is(kColumnOptions)) return;
   if (depth > kMaxDepth)
     throw Error(Fault::too_large, fmt::format("A type is nested more than {} deep. Flatten it.", kMaxDepth));
@@ -128,23 +128,23 @@ void SqlDefinitions::read_type(Tokens& tokens, Column& column, size_t depth) {
   if (name == "long") element.type = (tokens.data() - 1)->is("raw") ? Type::binary : Type::string;
 }
 
-Column SqlDefinitions::read_column(Tokens tokens, SqlConstraints& constraints, size_t depth) {
-  const Token& name = tokens[0];
+CatalogColumn SqlDefinitions::read_column(Tokens tokens, SqlConstraints& constraints, size_t depth) {
+  const SqlToken& name = tokens[0];
   if (!name.is_name()) {
     script_.scanner.fail(name.text,
                          fmt::format("\"{}\" stands where a column's name should. Correct the list of columns.",
                                      clipped(name.text, 40)));
   }
-  Column column{.name = name.value(), .element = {.description = std::string(trimmed(tokens.back().remark))}};
+  CatalogColumn column{.name = name.value(), .element = {.description = std::string(trimmed(tokens.back().remark))}};
   if (column.name.empty()) script_.scanner.fail(name.text, "this column's name is empty. Give it one.");
   tokens = tokens.subspan(1);
   take(tokens, ":");
   read_type(tokens, column, depth);
   constraints = parse_constraints(tokens);
-  for (const Token* stray : constraints.foreign) {
-    const bool typed = stray != &tokens.back() && stray[1].is_name() && stray[1].kind != Token::Kind::string &&
+  for (const SqlToken* stray : constraints.foreign) {
+    const bool typed = stray != &tokens.back() && stray[1].is_name() && stray[1].kind != SqlToken::Kind::string &&
                        !stray[1].is("set hidden") && type_of_declaration(stray[1].content) != Type::unknown;
-    if (typed && stray->is_name() && stray->kind != Token::Kind::string &&
+    if (typed && stray->is_name() && stray->kind != SqlToken::Kind::string &&
         !stray->is("charset encode encoding compression for as always store print declare format")) {
       script_.scanner.fail(stray->text, fmt::format("the column \"{}\" runs on into \"{}\". Put a comma between them.",
                                                     column.name, stray->value()));
@@ -166,8 +166,8 @@ void SqlDefinitions::add_item(Table& table, Tokens item, bool creating) {
   const auto keys = key_columns(item);
   if (!is_constraint(item)) {
     SqlConstraints constraints;
-    Column column = read_column(item, constraints, 0);
-    if (const Column* twin = table.find(column.name); creating && twin != nullptr && twin->name == column.name) {
+    CatalogColumn column = read_column(item, constraints, 0);
+    if (const CatalogColumn* twin = table.find(column.name); creating && twin != nullptr && twin->name == column.name) {
       script_.scanner.fail(item[0].text,
                            fmt::format("the table \"{}\" has the column \"{}\" twice. Rename or remove one.",
                                        table.name.name, column.name));
@@ -180,19 +180,19 @@ void SqlDefinitions::add_item(Table& table, Tokens item, bool creating) {
     apply_checks(table, parse_constraints(item));
   }
   if (!keys) return;
-  for (Column& column : table.columns) column.element.key = false;
+  for (CatalogColumn& column : table.columns) column.element.key = false;
   for (Tokens key : comma_separated(*keys)) {
-    if (Column* column = existing_column(table, key)) column->element.key = column->element.required = true;
+    if (CatalogColumn* column = existing_column(table, key)) column->element.key = column->element.required = true;
   }
 }
 
 // What the statement does not speak of stays as it was.
 void SqlDefinitions::modify_column(Table& table, Tokens item) {
   Tokens name = item;
-  Column* column = existing_column(table, name);
+  CatalogColumn* column = existing_column(table, name);
   if (column == nullptr) return;
   SqlConstraints constraints;
-  Column changed = read_column(item, constraints, 0);
+  CatalogColumn changed = read_column(item, constraints, 0);
   Element& element = column->element;
   changed.element.key |= element.key;
   changed.element.required |= changed.element.key || (element.required && !constraints.nullable);
@@ -208,10 +208,10 @@ void SqlDefinitions::modify_column(Table& table, Tokens item) {
   apply_checks(table, constraints);
 }
 
-Column* SqlDefinitions::existing_column(Table& table, Tokens& tokens) {
+CatalogColumn* SqlDefinitions::existing_column(Table& table, Tokens& tokens) {
   if (tokens.empty()) return nullptr;
-  const Token& name = take_piece(tokens)[0];
-  Column* column = table.find(name.value());
+  const SqlToken& name = take_piece(tokens)[0];
+  CatalogColumn* column = table.find(name.value());
   if (column == nullptr) {
     script_.note(name.text, fmt::format("the table \"{}\" has no column \"{}\", so this was not applied.",
                                         table.name.name, clipped(name.content, 100)));

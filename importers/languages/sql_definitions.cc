@@ -52,7 +52,7 @@ Table* SqlScript::find(const std::vector<std::string>& parts) { return catalog.f
 
 void SqlDefinitions::copy_columns(Table& table, Tokens source) {
   if (source.empty()) return;
-  const Token& start = source[0];
+  const SqlToken& start = source[0];
   const Table* original = script_.find(take_name(source));
   if (original == nullptr || original == &table) {
     script_.note(start.text,
@@ -60,13 +60,13 @@ void SqlDefinitions::copy_columns(Table& table, Tokens source) {
                              table.name.name));
     return;
   }
-  for (const Column& column : original->columns) {
+  for (const CatalogColumn& column : original->columns) {
     if (column.dropped || table.find(column.name) != nullptr) continue;
     script_.catalog.budget.spend(table.add(column).element);
   }
 }
 
-void SqlDefinitions::add_query_columns(Table& table, const Token& start, Tokens query) {
+void SqlDefinitions::add_query_columns(Table& table, const SqlToken& start, Tokens query) {
   Tokens rest = query;
   query = take_group(rest).value_or(query);
   const auto names = parse_query_columns(query);
@@ -88,7 +88,7 @@ void SqlDefinitions::add_query_columns(Table& table, const Token& start, Tokens 
   }
 }
 
-void SqlDefinitions::create_table(const Token& start, Tokens tokens, bool replace, bool temporary) {
+void SqlDefinitions::create_table(const SqlToken& start, Tokens tokens, bool replace, bool temporary) {
   const bool if_absent = take(tokens, "if not exists");
   const TableName name = script_.table_name(take_name(tokens));
   if (name.name.empty())
@@ -146,11 +146,11 @@ void SqlDefinitions::alter_column(Table& table, Tokens action) {
   Tokens rest = action.subspan(1);
   const bool retyped = take(rest, "set data type") || take(rest, "type");
   if (retyped || !starts_with(rest, "set drop add reset restart unset options")) {
-    std::vector<Token> column = {action[0]};
+    std::vector<SqlToken> column = {action[0]};
     column.insert(column.end(), rest.begin(),
                   rest.end() - static_cast<ptrdiff_t>(after(rest, "using").value_or(Tokens()).size()));
     modify_column(table, column);
-  } else if (Column* column = existing_column(table, action)) {
+  } else if (CatalogColumn* column = existing_column(table, action)) {
     if (take(rest, "set not null")) column->element.required = true;
     if (take(rest, "drop not null")) column->element.required = false;
     if (const auto description = described_in(rest)) column->element.description = *description;
@@ -181,7 +181,7 @@ void SqlDefinitions::alter(Table& table, Tokens action, std::string& verb) {
     if (take(action, "if not exists") && !action.empty() && table.find(action[0].value()) != nullptr) return;
     for (const Tokens item : one_or_several(action)) add_item(table, item, false);
   } else if (verb == "drop" && take(action, "primary key")) {
-    for (Column& one : table.columns) one.element.key = false;
+    for (CatalogColumn& one : table.columns) one.element.key = false;
   } else if (verb == "rename" && !other) {
     const auto target = after(action, "to");
     Tokens name = target.value_or(without(action, "as"));
@@ -189,7 +189,7 @@ void SqlDefinitions::alter(Table& table, Tokens action, std::string& verb) {
     if (parts.empty()) return;
     if (!target || starts_with(action, "to")) {
       script_.catalog.rename(table, parts.back());
-    } else if (Column* old = existing_column(table, action)) {
+    } else if (CatalogColumn* old = existing_column(table, action)) {
       table.rename(*old, parts.back());
     }
   } else if (verb == "attach" && take(action, "partition")) {
@@ -199,17 +199,18 @@ void SqlDefinitions::alter(Table& table, Tokens action, std::string& verb) {
   } else if (verb == "drop") {
     const bool optional = take(action, "if exists");
     for (Tokens name : one_or_several(action)) {
-      if (Column* old = optional ? table.find(name[0].value()) : existing_column(table, name)) old->dropped = true;
+      if (CatalogColumn* old = optional ? table.find(name[0].value()) : existing_column(table, name))
+        old->dropped = true;
     }
   } else if (verb == "change" && action.size() > 1 && action[1].is_name()) {
-    if (Column* old = existing_column(table, action)) table.rename(*old, action[0].value());
+    if (CatalogColumn* old = existing_column(table, action)) table.rename(*old, action[0].value());
     modify_column(table, action);
   } else if (verb == "modify" || verb == "alter") {
     for (const Tokens item : one_or_several(action)) alter_column(table, without(item, "column"));
   }
 }
 
-void SqlDefinitions::alter_table(const Token& start, Tokens tokens) {
+void SqlDefinitions::alter_table(const SqlToken& start, Tokens tokens) {
   take(tokens, "if exists");
   take(tokens, "only");
   const auto name = take_name(tokens);
@@ -249,7 +250,7 @@ void SqlDefinitions::create_type(Tokens tokens) {
   const auto name = take_name(tokens);
   take_any(tokens, "as from");
   if (name.empty() || starts_with(tokens, "( object table varray range")) return;
-  Column type;
+  CatalogColumn type;
   read_type(tokens, type, 0);
   if (type.user_type != nullptr) type.element = *type.user_type;
   const SqlConstraints constraints = parse_constraints(tokens);
@@ -274,14 +275,14 @@ void SqlDefinitions::alter_type(Tokens tokens) {
   }
 }
 
-void SqlDefinitions::comment_on(const Token& start, Tokens tokens) {
+void SqlDefinitions::comment_on(const SqlToken& start, Tokens tokens) {
   const bool of_column = take(tokens, "column");
   if (!of_column && !take(tokens, "table") && !take(tokens, "foreign table")) return;
   std::vector<std::string> name = take_name(tokens);
   const std::string column_name = of_column && !name.empty() ? name.back() : "";
   if (!column_name.empty()) name.pop_back();
   Table* table = script_.find(name);
-  Column* column = table != nullptr && of_column ? table->find(column_name) : nullptr;
+  CatalogColumn* column = table != nullptr && of_column ? table->find(column_name) : nullptr;
   const std::string text = literal_value(without(tokens, "is")).value_or("");
   if (column != nullptr) {
     column->element.description = text;
@@ -300,7 +301,7 @@ void SqlDefinitions::call(Tokens tokens) {
                                               "@level1name", "@level2type", "@level2name"});
     Table* table = script_.catalog.find({given["@level0name"], given["@level1name"]});
     if (table == nullptr || !ascii_lower(given["@name"]).ends_with("description")) return;
-    Column* column = ascii_lower(given["@level2type"]) == "column" ? table->find(given["@level2name"]) : nullptr;
+    CatalogColumn* column = ascii_lower(given["@level2type"]) == "column" ? table->find(given["@level2name"]) : nullptr;
     if (column != nullptr) column->element.description = given["@value"];
     if (given["@level2type"].empty()) table->description = given["@value"];
   } else if (procedure == "sp_rename") {
@@ -311,7 +312,7 @@ void SqlDefinitions::call(Tokens tokens) {
     Table* table = script_.find({parts.begin(), parts.end() - (of_column ? 1 : 0)});
     if (table == nullptr || given["@newname"].empty()) return;
     if (!of_column) script_.catalog.rename(*table, given["@newname"]);
-    if (Column* column = of_column ? table->find(std::string(parts.back())) : nullptr)
+    if (CatalogColumn* column = of_column ? table->find(std::string(parts.back())) : nullptr)
       table->rename(*column, given["@newname"]);
   }
 }

@@ -35,25 +35,25 @@ class SqlDefinitions {
  public:
   explicit SqlDefinitions(SqlScript& script) : script_(script) {}
 
-  void create_table(const Token& start, Tokens tokens, bool replace, bool temporary);
-  void alter_table(const Token& start, Tokens tokens);
+  void create_table(const SqlToken& start, Tokens tokens, bool replace, bool temporary);
+  void alter_table(const SqlToken& start, Tokens tokens);
   void drop_tables(Tokens tokens);
   void rename_tables(Tokens tokens);
   void create_type(Tokens tokens);
   void alter_type(Tokens tokens);
-  void comment_on(const Token& start, Tokens tokens);
+  void comment_on(const SqlToken& start, Tokens tokens);
   void call(Tokens tokens);  // SQL Server describes and renames through procedures
 
  private:
-  Column read_column(Tokens tokens, SqlConstraints& constraints, size_t depth);
-  void read_type(Tokens& tokens, Column& column, size_t depth);
+  CatalogColumn read_column(Tokens tokens, SqlConstraints& constraints, size_t depth);
+  void read_type(Tokens& tokens, CatalogColumn& column, size_t depth);
   void add_item(Table& table, Tokens item, bool creating);
   void modify_column(Table& table, Tokens item);
   void alter_column(Table& table, Tokens action);
   void alter(Table& table, Tokens action, std::string& verb);
   void copy_columns(Table& table, Tokens source);
-  void add_query_columns(Table& table, const Token& start, Tokens query);
-  Column* existing_column(Table& table, Tokens& tokens);
+  void add_query_columns(Table& table, const SqlToken& start, Tokens query);
+  CatalogColumn* existing_column(Table& table, Tokens& tokens);
 
   SqlScript& script_;
   std::deque<Element> types_;

@@ -23,7 +23,7 @@ class Parsed {
     for (const Tokens piece : pieces) {
       piece_starts_.push_back(sql_.size());
       if (piece.empty()) sql_ += " (0)";
-      for (const Token& token : piece) write(token);
+      for (const SqlToken& token : piece) write(token);
     }
     const PgQueryParseResult result = pg_query_parse(sql_.c_str());
     const size_t cursor =
@@ -57,13 +57,13 @@ class Parsed {
     std::string text = text_of(name);
     if (text.starts_with('#')) return tokens_.at(std::stoul(text.substr(1))).value();
     const Tokens rest = source(node);
-    const auto found = std::ranges::find_if(rest, [&](const Token& token) { return token.is(text); });
+    const auto found = std::ranges::find_if(rest, [&](const SqlToken& token) { return token.is(text); });
     return found == rest.end() ? text : found->value();
   }
 
  private:
-  void write(const Token& token) {
-    using Kind = Token::Kind;
+  void write(const SqlToken& token) {
+    using Kind = SqlToken::Kind;
     constexpr size_t kLongestPostgresName = 63;
     const bool joined = token.kind == Kind::symbol && !tokens_.empty() && tokens_.back().kind == Kind::symbol &&
                         tokens_.back().touches(token) && !tokens_.back().is(", ( )");
@@ -83,7 +83,7 @@ class Parsed {
   }
 
   std::string sql_;
-  std::vector<Token> tokens_;
+  std::vector<SqlToken> tokens_;
   std::vector<size_t> token_starts_, piece_starts_;
   Json tree_;
   size_t rejected_ = 0;
@@ -159,7 +159,8 @@ void read_condition(const Json& condition, const Parsed& parsed, SqlConstraints&
 }
 
 // Leaves out the piece that the grammar rejected. An expression that it cannot read is first made a plain one.
-void leave_out(const Parsed& parsed, std::vector<Tokens>& pieces, const Token*& run_end, SqlConstraints& constraints) {
+void leave_out(const Parsed& parsed, std::vector<Tokens>& pieces, const SqlToken*& run_end,
+               SqlConstraints& constraints) {
   const auto piece = pieces.begin() + static_cast<ptrdiff_t>(parsed.rejected());
   if (piece->size() > 1 && parsed.rejected_inside()) {
     *piece = {};
@@ -182,7 +183,7 @@ SqlConstraints parse_constraints(Tokens tokens) {
     if (take(tokens, "constraint") && !starts_with(tokens, "primary check")) take_piece(tokens);
     // These are on most columns of some dumps, and finding them out would take four more attempts.
     if (take(tokens, "character set") ||
-        (tokens.size() > 1 && tokens[1].kind == Token::Kind::string && take(tokens, "comment"))) {
+        (tokens.size() > 1 && tokens[1].kind == SqlToken::Kind::string && take(tokens, "comment"))) {
       take_piece(tokens);
       continue;
     }
@@ -191,7 +192,7 @@ SqlConstraints parse_constraints(Tokens tokens) {
     size += pieces.emplace_back(size + piece.size() > kMaxGrammarTokens && piece.size() > 1 ? Tokens() : piece).size();
   }
   SqlConstraints constraints;
-  const Token* run_end = nullptr;
+  const SqlToken* run_end = nullptr;
   for (int attempt = 0; !pieces.empty(); ++attempt) {
     const Parsed parsed("CREATE DOMAIN d t NULL", pieces);
     if (!parsed) {

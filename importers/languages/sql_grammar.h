@@ -18,7 +18,7 @@ struct SqlConstraints {
   bool primary_key = false;
   std::vector<std::string> not_null_columns;                              // by a CHECK
   std::vector<std::pair<std::string, std::vector<std::string>>> allowed;  // columns, and the values that a CHECK lists
-  std::vector<const Token*> foreign;                                      // where each run of left-out tokens starts
+  std::vector<const SqlToken*> foreign;                                   // where each run of left-out tokens starts
 };
 
 // What follows a column's type, or a CHECK of a table.

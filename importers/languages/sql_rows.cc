@@ -14,7 +14,7 @@ namespace {
 class RowSink {
  public:
   // `head` names the table, and its columns unless they are `listed`.
-  RowSink(SqlScript& script, const Token& start, Tokens head, std::vector<Tokens> listed = {})
+  RowSink(SqlScript& script, const SqlToken& start, Tokens head, std::vector<Tokens> listed = {})
       : script_(script), start_(start) {
     if (take(head, "or")) take_piece(head);
     while (head.size() > 1 && head[1].is_name() &&
@@ -40,7 +40,7 @@ class RowSink {
     listed_ = !listed.empty();
     for (const Tokens item : listed) {
       const std::string column_name = item.empty() ? "" : item.back().value();
-      const Column* column = table_->find(column_name);
+      const CatalogColumn* column = table_->find(column_name);
       if (column == nullptr && table_->implied && !column_name.empty()) {
         column = &table_->add({.name = column_name});
         script.catalog.budget.spend(column->element);
@@ -88,7 +88,7 @@ class RowSink {
   }
 
   SqlScript& script_;
-  const Token& start_;
+  const SqlToken& start_;
   Table* table_ = nullptr;
   bool listed_ = false;
   std::vector<size_t> places_;
@@ -96,7 +96,7 @@ class RowSink {
 
 }  // namespace
 
-void add_token(SqlScript& script, std::vector<Token>& tokens) {
+void add_token(SqlScript& script, std::vector<SqlToken>& tokens) {
   if (tokens.size() == kMaxStatementTokens) {
     throw Error(
         Fault::too_large,
@@ -106,10 +106,10 @@ void add_token(SqlScript& script, std::vector<Token>& tokens) {
   tokens.push_back(script.scanner.next());
 }
 
-void read_inserted_rows(SqlScript& script, const Token& start, Tokens head) {
+void read_inserted_rows(SqlScript& script, const SqlToken& start, Tokens head) {
   RowSink sink(script, start, head);
   SqlScanner& scanner = script.scanner;
-  std::vector<Token> row;
+  std::vector<SqlToken> row;
   do {
     if (scanner.peek().is("row")) scanner.next();
     const std::string_view place = scanner.peek().text;
@@ -118,12 +118,12 @@ void read_inserted_rows(SqlScript& script, const Token& start, Tokens head) {
                    "a row in ( ) should be here. Correct the INSERT, or upload the file again if it was cut short.");
     row.clear();
     for (int depth = 0; row.empty() || depth > 0; add_token(script, row)) {
-      const Token& token = scanner.peek();
+      const SqlToken& token = scanner.peek();
       if (token.ends())
         scanner.fail(
             place,
             "this row never closes. Check its quotes and brackets, or upload the file again if it was cut short.");
-      if (token.kind == Token::Kind::symbol) depth += token.text[0] == '(' ? 1 : token.text[0] == ')' ? -1 : 0;
+      if (token.kind == SqlToken::Kind::symbol) depth += token.text[0] == '(' ? 1 : token.text[0] == ')' ? -1 : 0;
     }
     pair_brackets(row);
     const auto values = comma_separated(Tokens(row).subspan(1, row.size() - 2));
@@ -131,7 +131,7 @@ void read_inserted_rows(SqlScript& script, const Token& start, Tokens head) {
   } while (scanner.peek().is(",") && scanner.next().is(","));
 }
 
-void read_assigned_row(SqlScript& script, const Token& start, Tokens head, Tokens assignments) {
+void read_assigned_row(SqlScript& script, const SqlToken& start, Tokens head, Tokens assignments) {
   if (const auto rest = after(assignments, "on"))
     assignments = assignments.first(assignments.size() - rest->size() - 1);
   std::vector<Tokens> names;
@@ -145,7 +145,7 @@ void read_assigned_row(SqlScript& script, const Token& start, Tokens head, Token
   RowSink(script, start, head, names).add_row(values.size(), [&](size_t i) { return literal_value(values[i]); });
 }
 
-void read_copied_rows(SqlScript& script, const Token& start, Tokens statement) {
+void read_copied_rows(SqlScript& script, const SqlToken& start, Tokens statement) {
   const auto options = after(statement, "from stdin");
   if (!options) {
     if (after(statement, "from")) script.note(start.text, "COPY takes its rows from another file, which was not read.");

@@ -44,10 +44,10 @@ SqlHabits guess_habits(std::string_view script) {
           .slash_batches = slash};
 }
 
-const Token& SqlScanner::peek() {
+const SqlToken& SqlScanner::peek() {
   if (peeked_) return *peeked_;
   skip_blanks();
-  Token token = scan();
+  SqlToken token = scan();
   token.starts_line = std::exchange(at_line_start_, false);
   at_ += token.text.size();
   after_array_ = token.is("array");
@@ -57,7 +57,7 @@ const Token& SqlScanner::peek() {
   return *(peeked_ = token);
 }
 
-Token SqlScanner::next() {
+SqlToken SqlScanner::next() {
   peek();
   return *std::exchange(peeked_, std::nullopt);
 }
@@ -149,12 +149,12 @@ bool SqlScanner::is_bracketed_name() const {
   return ahead[0] != '\'' && ahead[0] != '[' && !(attached && ahead.find_first_not_of("0123456789") == close);
 }
 
-Token SqlScanner::cut(Token::Kind kind, size_t end) const {
+SqlToken SqlScanner::cut(SqlToken::Kind kind, size_t end) const {
   const std::string_view text = script_.substr(at_, end - at_);
   return {.kind = kind, .text = text, .content = text};
 }
 
-Token SqlScanner::quoted(Token::Kind kind, size_t content, std::string_view closer, bool escapes) const {
+SqlToken SqlScanner::quoted(SqlToken::Kind kind, size_t content, std::string_view closer, bool escapes) const {
   size_t end = content;
   for (;;) {
     end = script_.find(closer, end);
@@ -169,29 +169,31 @@ Token SqlScanner::quoted(Token::Kind kind, size_t content, std::string_view clos
     if (!escaped && !doubled) break;
     end += doubled ? 2 : 1;
   }
-  Token token = cut(kind, end + closer.size());
+  SqlToken token = cut(kind, end + closer.size());
   token.content = script_.substr(content, end - content);
   token.escapes = escapes;
   return token;
 }
 
 // A string whose quote is at `quote`, with any prefix before it: N'', E'', X'', q'[]', r"", _utf8''.
-Token SqlScanner::prefixed(size_t quote) const {
-  const Token prefix = cut(Token::Kind::word, quote);
+SqlToken SqlScanner::prefixed(size_t quote) const {
+  const SqlToken prefix = cut(SqlToken::Kind::word, quote);
   if (prefix.is("q nq") && quote + 1 < script_.size()) {
     const size_t pair = std::string_view("[({<").find(at(quote + 1));
     const std::string closer = {pair == std::string::npos ? at(quote + 1) : "])}>"[pair], '\''};
-    return quoted(Token::Kind::string, quote + 2, closer, false);
+    return quoted(SqlToken::Kind::string, quote + 2, closer, false);
   }
   const bool triple = habits_.triple_quotes && (has(quote, "'''") || has(quote, R"(""")"));
   const std::string_view closer = script_.substr(quote, triple ? 3 : 1);
   const bool name = closer == "\"" && !habits_.triple_quotes;
-  const auto kind = prefix.is("x b _binary") ? Token::Kind::binary : name ? Token::Kind::quoted : Token::Kind::string;
+  const auto kind = prefix.is("x b _binary") ? SqlToken::Kind::binary
+                    : name                   ? SqlToken::Kind::quoted
+                                             : SqlToken::Kind::string;
   return quoted(kind, quote + closer.size(), closer, prefix.is("e") || (habits_.backslashes && !prefix.is("r")));
 }
 
-Token SqlScanner::scan() {
-  using Kind = Token::Kind;
+SqlToken SqlScanner::scan() {
+  using Kind = SqlToken::Kind;
   if (at_ == script_.size()) return cut(Kind::script_end, at_);
   if (at_delimiter(at_)) return cut(Kind::batch_end, at_ + delimiter_.size());
   const char c = script_[at_];
@@ -202,7 +204,7 @@ Token SqlScanner::scan() {
   if (c == '[' && is_bracketed_name()) return quoted(Kind::quoted, at_ + 1, "]", false);
   if (c == '/' && at_line_start_ && habits_.slash_batches && ends_line(at_ + 1)) return cut(Kind::batch_end, at_ + 1);
   if (c == '$' && is_sql_digit(at(at_ + 1))) {  // money, in SQL Server
-    Token money = cut(Kind::number, std::min(script_.size(), script_.find_first_not_of("0123456789.", at_ + 1)));
+    SqlToken money = cut(Kind::number, std::min(script_.size(), script_.find_first_not_of("0123456789.", at_ + 1)));
     money.content.remove_prefix(1);
     return money;
   }
@@ -225,7 +227,7 @@ Token SqlScanner::scan() {
   }
   const size_t end = word_end(at_);
   if (end == at_) return cut(Kind::symbol, at_ + 1);
-  const Token word = cut(Kind::word, end);
+  const SqlToken word = cut(Kind::word, end);
   if (at(end) == '\'' && (word.is("n e x b r q nq") || c == '_')) return prefixed(end);
   if (at(end) == '"' && habits_.triple_quotes && word.is("r b")) return prefixed(end);
   return at_line_start_ && word.is("go") && ends_line(end) ? cut(Kind::batch_end, end) : word;

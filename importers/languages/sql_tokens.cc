@@ -16,7 +16,7 @@ std::string_view take_word(std::string_view& words) {
 
 }  // namespace
 
-bool Token::is(std::string_view words) const {
+bool SqlToken::is(std::string_view words) const {
   if (kind != Kind::word && kind != Kind::symbol) return false;
   if (words.size() == 1) return text.size() == 1 && (kind == Kind::symbol ? text[0] : text[0] | 0x20) == words[0];
   const auto lower = [](char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c | 0x20) : c; };
@@ -40,7 +40,7 @@ std::string unescaped(std::string_view text, char quote) {
   return value;
 }
 
-std::string Token::value() const {
+std::string SqlToken::value() const {
   const bool doubles = content.data() + content.size() + 1 == text.data() + text.size();  // closed by one character
   const char quote = doubles ? text.back() : '\0';
   if (content.find(quote) == std::string::npos && (!escapes || content.find('\\') == std::string::npos))
@@ -51,10 +51,10 @@ std::string Token::value() const {
   return plain;
 }
 
-void pair_brackets(std::span<Token> tokens) {
+void pair_brackets(std::span<SqlToken> tokens) {
   std::vector<size_t> open;
   for (size_t i = 0; i < tokens.size(); ++i) {
-    if (tokens[i].kind != Token::Kind::symbol) continue;
+    if (tokens[i].kind != SqlToken::Kind::symbol) continue;
     const char symbol = tokens[i].text[0];
     const bool type_parameters = symbol == '<' && i > 0 && tokens[i - 1].is("array struct map range");
     if (symbol == '(' || symbol == '[' || type_parameters) open.push_back(i);
@@ -99,7 +99,7 @@ std::optional<Tokens> take_group(Tokens& tokens) {
 std::vector<std::string> take_name(Tokens& tokens) {
   std::vector<std::string> parts;
   while (!tokens.empty() && tokens[0].is_name()) {
-    const Token& first = take_piece(tokens)[0];
+    const SqlToken& first = take_piece(tokens)[0];
     parts.push_back(first.value());
     // BigQuery quotes a whole path at once, and a project's name may have hyphens.
     if (first.text.starts_with('`') && parts.size() == 1 && !starts_with(tokens, ".")) {
@@ -107,7 +107,7 @@ std::vector<std::string> take_name(Tokens& tokens) {
       const auto pieces = split(whole, '.');
       if (std::ranges::none_of(pieces, &std::string_view::empty)) parts.assign(pieces.begin(), pieces.end());
     }
-    for (const Token* last = &first; tokens.size() > 1 && tokens[0].is("-") && last->touches(tokens[0]);
+    for (const SqlToken* last = &first; tokens.size() > 1 && tokens[0].is("-") && last->touches(tokens[0]);
          tokens = tokens.subspan(2)) {
       last = &tokens[1];
       parts.back() += "-" + last->value();
@@ -140,7 +140,7 @@ std::vector<Tokens> comma_separated(Tokens tokens) {
 }
 
 std::optional<std::string> literal_value(Tokens tokens) {
-  using Kind = Token::Kind;
+  using Kind = SqlToken::Kind;
   for (size_t depth = 0; tokens.size() > 1 && depth < kMaxDepth; ++depth) {
     Tokens rest = tokens;
     const bool converts = take_any(rest,
@@ -159,7 +159,7 @@ std::optional<std::string> literal_value(Tokens tokens) {
   const std::string sign = take(tokens, "-") ? "-" : "";
   take(tokens, "+");
   if (tokens.empty()) return std::nullopt;
-  const Token& first = take_piece(tokens)[0];
+  const SqlToken& first = take_piece(tokens)[0];
   if (first.kind != Kind::string && first.kind != Kind::quoted && first.kind != Kind::number && !first.is("true false"))
     return std::nullopt;
   if (first.text.starts_with('[') || first.text.starts_with('`')) return std::nullopt;

@@ -23,7 +23,7 @@ struct SqlHabits {
 
 SqlHabits guess_habits(std::string_view script);
 
-struct Token {
+struct SqlToken {
   enum class Kind : uint8_t { word, quoted, string, number, binary, symbol, semicolon, batch_end, script_end };
 
   Kind kind = Kind::script_end;
@@ -38,7 +38,7 @@ struct Token {
   bool is(std::string_view words) const;
   bool is_name() const { return kind == Kind::word || kind == Kind::quoted || kind == Kind::string; }
   bool ends() const { return kind >= Kind::semicolon; }
-  bool touches(const Token& next) const { return text.data() + text.size() == next.text.data(); }
+  bool touches(const SqlToken& next) const { return text.data() + text.size() == next.text.data(); }
   std::string value() const;  // the content, unescaped
 };
 
@@ -47,8 +47,8 @@ class SqlScanner {
  public:
   SqlScanner(std::string_view script, SqlHabits habits) : script_(script), habits_(habits) {}
 
-  const Token& peek();
-  Token next();
+  const SqlToken& peek();
+  SqlToken next();
 
   // The rest of the line, from the token that was peeked if there is one. Nothing at the end of the script.
   std::optional<std::string_view> line();
@@ -71,10 +71,10 @@ class SqlScanner {
   void skip_block_comment();
   size_t word_end(size_t offset) const;
   bool is_bracketed_name() const;
-  Token cut(Token::Kind kind, size_t end) const;
-  Token quoted(Token::Kind kind, size_t content, std::string_view closer, bool escapes) const;
-  Token prefixed(size_t quote) const;
-  Token scan();
+  SqlToken cut(SqlToken::Kind kind, size_t end) const;
+  SqlToken quoted(SqlToken::Kind kind, size_t content, std::string_view closer, bool escapes) const;
+  SqlToken prefixed(size_t quote) const;
+  SqlToken scan();
 
   std::string_view script_;
   SqlHabits habits_;
@@ -82,13 +82,13 @@ class SqlScanner {
   size_t at_ = 0;
   bool at_line_start_ = true;
   bool after_array_ = false;
-  std::optional<Token> peeked_;
+  std::optional<SqlToken> peeked_;
 };
 
 // Each `take` consumes what it names from the front, if that is there.
-using Tokens = std::span<const Token>;
+using Tokens = std::span<const SqlToken>;
 
-void pair_brackets(std::span<Token> tokens);
+void pair_brackets(std::span<SqlToken> tokens);
 bool starts_with(Tokens tokens, std::string_view words);              // any one of them
 bool take(Tokens& tokens, std::string_view phrase);                   // all of its words, in order
 bool take_any(Tokens& tokens, std::string_view words);                // any one of them

@@ -93,7 +93,7 @@ std::string cell_text(sqlite3_stmt* row, int column, int max_bytes = INT32_MAX) 
 void add_written_facts(Table& table, const std::string& definition, std::vector<std::string>& notes) {
   try {
     for (Element& element : read_sql_script(definition).elements) {
-      Column* column = parent_path(element.path).empty() ? nullptr : table.find(path_name(element.path));
+      CatalogColumn* column = parent_path(element.path).empty() ? nullptr : table.find(path_name(element.path));
       if (column == nullptr) continue;
       column->element.enumeration = std::move(element.enumeration);
       column->element.description = std::move(element.description);
@@ -107,7 +107,7 @@ void read_table(SqliteFile& file, Table& table, Sampler& sampler) {
   std::vector<std::string> stored;
   file.query(fmt::format("PRAGMA table_xinfo({})", sqlite_name(table.name.name)), [&](sqlite3_stmt* row) {
     const bool key = sqlite3_column_int(row, 5) > 0;
-    const Column& column = table.add(
+    const CatalogColumn& column = table.add(
         {.name = cell_text(row, 1),
          .element = {
              .declared_type = cell_text(row, 2), .required = key || sqlite3_column_int(row, 3) != 0, .key = key}});
