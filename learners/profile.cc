@@ -90,6 +90,18 @@ void add_traits(std::string_view value, Kinds kinds, float weight, std::vector<F
   }
 }
 
+void add_tokens(std::string_view value, float weight, std::vector<Feature>& features) {
+  const std::vector<std::string> tokens = tokens_of(value, Symbols::keep);
+  for (size_t i = 0; i < tokens.size(); ++i) {
+    const std::string& token = tokens[i];
+    features.push_back({stem_of(token), token.size() == 1 || is_function_word(token) ? weight / 3 : weight});
+    // The two halves of a short code, such as "A4", say more together than apart.
+    if (i > 0 && tokens[i - 1].size() < 3 && tokens[i - 1][0] >= 'a' && token.size() < 3 && is_digits(token)) {
+      features.push_back({term_of(tokens[i - 1].back() + token), weight});
+    }
+  }
+}
+
 void add_values(const Element& element, bool masked, Profile& profile) {
   const std::vector<Tally> tallies = tally_values(element);
   std::vector<Feature> values;
@@ -116,9 +128,7 @@ void add_values(const Element& element, bool masked, Profile& profile) {
     add_traits(tallies[i].text, kinds, weight, traits);
     for (const bool coarse : {false, true}) shapes.push_back({term_of(shape_of(value, coarse)), weight});
     if (masked) continue;
-    for (const std::string& token : tokens_of(value, Symbols::keep)) {
-      tokens.push_back({stem_of(token), token.size() == 1 || is_function_word(token) ? weight / 3 : weight});
-    }
+    add_tokens(value, weight, tokens);
     if (i < kSampleValues && profile.sample.size() < 100) (profile.sample += i == 0 ? "" : ", ") += clipped(value, 50);
   }
   if (studied > 0) {

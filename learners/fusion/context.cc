@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <numeric>
 
 #include "learners/meta.h"
@@ -11,7 +12,13 @@ namespace {
 
 constexpr size_t kShortlist = 8;
 
-// The first pass's probabilities, as a sparse matrix.
+template <class Map, class Key>
+float value_at(const Map& map, const Key& key) {
+  const auto found = map.find(key);
+  return found == map.end() ? 0 : found->second;
+}
+
+// The last pass's probabilities, as a sparse matrix.
 class Opinion {
  public:
   Opinion(const Sheet& sheet, std::span<const float> log_odds, const MatchInput& input)
@@ -26,10 +33,7 @@ class Opinion {
     }
   }
 
-  float at(int source, int target) const {
-    const auto found = cells_.find({source, target});
-    return found == cells_.end() ? 0 : found->second;
-  }
+  float at(int source, int target) const { return value_at(cells_, std::pair(source, target)); }
 
   std::vector<Pair> pairs;
   std::vector<float> values, row_sums, column_sums;
@@ -70,54 +74,51 @@ class Kinship {
     }
   }
 
-  float between(int source_group, int target_group) const { return find(mass_, std::pair(source_group, target_group)); }
+  float between(int source_group, int target_group) const {
+    return value_at(mass_, std::pair(source_group, target_group));
+  }
   // What the source element's kin alone lend to the target's group.
   float support(int s, int t) const {
-    return between(sources_[s], targets_[t]) - find(own_, std::pair(s, targets_[t]));
+    return between(sources_[s], targets_[t]) - value_at(own_, std::pair(s, targets_[t]));
   }
   float source_share(int s, int t) const {
-    return between(sources_[s], targets_[t]) / (find(most_for_source_, sources_[s]) + 0.05F);
+    return between(sources_[s], targets_[t]) / (value_at(most_for_source_, sources_[s]) + 0.05F);
   }
   float target_share(int s, int t) const {
-    return between(sources_[s], targets_[t]) / (find(most_for_target_, targets_[t]) + 0.05F);
+    return between(sources_[s], targets_[t]) / (value_at(most_for_target_, targets_[t]) + 0.05F);
   }
 
  private:
-  template <class Map, class Key>
-  static float find(const Map& map, const Key& key) {
-    const auto found = map.find(key);
-    return found == map.end() ? 0 : found->second;
-  }
-
   std::span<const int> sources_, targets_;
   boost::unordered_flat_map<std::pair<int, int>, float> own_, mass_;
   boost::unordered_flat_map<int, float> most_for_source_, most_for_target_;
 };
 
-std::vector<int> grandparents(const SchemaProfile& schema) {
-  std::vector<int> found = schema.parents;
-  for (int& above : found) above = above >= 0 && schema.parents[above] >= 0 ? schema.parents[above] : above;
-  return found;
-}
-
-// The probabilities after rows and columns have taken turns to share out at most 1 each.
-std::vector<float> balanced(const Opinion& opinion) {
-  std::vector<float> odds(opinion.values.size());
-  std::ranges::transform(opinion.values, odds.begin(), [](float p) { return p / (1.001F - p); });
-  std::vector<float> rows(opinion.row_sums.size(), 1);
-  std::vector<float> columns(opinion.column_sums.size(), 1);
-  const auto share_out = [&](std::vector<float>& own, int Pair::*end, const std::vector<float>& other,
-                             int Pair::*other_end) {
-    std::ranges::fill(own, 1);
-    for (size_t i = 0; i < odds.size(); ++i) own[opinion.pairs[i].*end] += odds[i] / other[opinion.pairs[i].*other_end];
-  };
-  for (int round = 0; round < 12; ++round) {
-    share_out(columns, &Pair::target, rows, &Pair::source);
-    share_out(rows, &Pair::source, columns, &Pair::target);
+// Some targets go together: a source that was mapped to one was mapped to the other too.
+class Companions {
+ public:
+  Companions(const MatchInput& input, const Opinion& opinion) {
+    std::map<int, std::map<int, float>> together;
+    for (const std::vector<int>& labels : TrainingSet(*input.target, input.history.of_target).labels) {
+      for (const int one : std::span(labels).first(std::min<size_t>(labels.size(), 16))) {
+        for (const int other : labels) ++together[one][other];
+      }
+    }
+    for (size_t i = 0; i < opinion.pairs.size(); ++i) {
+      const auto [s, t] = opinion.pairs[i];
+      if (opinion.values[i] < 0.02F || !together.contains(t)) continue;
+      for (const auto& [other, count] : together[t]) {
+        float& chance = chances_[{s, other}];
+        if (other != t) chance = std::max(chance, opinion.values[i] * count / (together[t][t] + 0.5F));
+      }
+    }
   }
-  for (size_t i = 0; i < odds.size(); ++i) odds[i] /= rows[opinion.pairs[i].source] * columns[opinion.pairs[i].target];
-  return odds;
-}
+
+  float at(int source, int target) const { return value_at(chances_, std::pair(source, target)); }
+
+ private:
+  boost::unordered_flat_map<std::pair<int, int>, float> chances_;
+};
 
 }  // namespace
 
@@ -136,6 +137,11 @@ std::vector<size_t> shortlist(const Sheet& sheet, std::span<const float> log_odd
   return rows;
 }
 
+void revise(std::span<float> log_odds, std::span<const size_t> rows, std::span<const float> revised) {
+  for (float& odds : log_odds) odds -= 1;
+  for (size_t i = 0; i < rows.size(); ++i) log_odds[rows[i]] = revised[i];
+}
+
 Sheet with_context(const Sheet& sheet, std::span<const float> log_odds, std::span<const size_t> rows,
                    const MatchInput& input) {
   const SchemaProfile& source = *input.source;
@@ -152,21 +158,16 @@ Sheet with_context(const Sheet& sheet, std::span<const float> log_odds, std::spa
 
   const std::vector<float> row_rivals = best_rivals(opinion.pairs, opinion.values, &Pair::source);
   const std::vector<float> column_rivals = best_rivals(opinion.pairs, opinion.values, &Pair::target);
-  const std::vector<float> shared_out = balanced(opinion);
-  add_by_row("first pass", kRises, [&](size_t i) { return log_odds[i]; });
+
+  add_by_row("last pass", kRises, [&](size_t i) { return log_odds[i]; });
   add_by_row("rival", kFalls, [&](size_t i) { return row_rivals[i]; });
   add_by_row("column rival", kFalls, [&](size_t i) { return column_rivals[i]; });
-  add_by_row("lead", kRises, [&](size_t i) { return log_odds[i] - logit(std::fmax(row_rivals[i], 1e-4F)); });
-  add_by_row("column lead", kRises, [&](size_t i) { return log_odds[i] - logit(std::fmax(column_rivals[i], 1e-4F)); });
   add_by_row("share", kRises, [&](size_t i) { return opinion.values[i] / opinion.row_sums[sheet.pairs[i].source]; });
   add_by_row("column share", kRises,
              [&](size_t i) { return opinion.values[i] / opinion.column_sums[sheet.pairs[i].target]; });
-  add_by_row("balanced", kRises, [&](size_t i) { return shared_out[i]; });
 
   const Kinship siblings(opinion, source.parents, target.parents);
-  const std::vector<int> source_elders = grandparents(source);
-  const std::vector<int> target_elders = grandparents(target);
-  const Kinship cousins(opinion, source_elders, target_elders);
+
   const auto source_children = source.children();
   const auto target_children = target.children();
   const auto family_size = [&](int s) {
@@ -175,8 +176,6 @@ Sheet with_context(const Sheet& sheet, std::span<const float> log_odds, std::spa
   add("siblings", kRises, [&](int s, int t) { return siblings.support(s, t) / static_cast<float>(family_size(s)); });
   add("siblings' share", kRises, [&](int s, int t) { return siblings.source_share(s, t); });
   add("siblings' column share", kRises, [&](int s, int t) { return siblings.target_share(s, t); });
-  add("cousins' share", kRises, [&](int s, int t) { return cousins.source_share(s, t); });
-  add("cousins' column share", kRises, [&](int s, int t) { return cousins.target_share(s, t); });
   add("children", kRises, [&](int s, int t) {
     const size_t sizes = source_children[s].size() * target_children[t].size();
     return sizes == 0 ? kAbstain : siblings.between(s, t) / std::sqrt(static_cast<float>(sizes));
@@ -184,15 +183,11 @@ Sheet with_context(const Sheet& sheet, std::span<const float> log_odds, std::spa
   add("parents", kRises, [&](int s, int t) {
     return source.parents[s] < 0 || target.parents[t] < 0 ? kAbstain : opinion.at(source.parents[s], target.parents[t]);
   });
-  add("ancestors", kRises, [&](int s, int t) {
-    float best = kAbstain;
-    for (int a = source.parents[s], up = 0; a >= 0 && up < 3; a = source.parents[a], ++up) {
-      for (int b = target.parents[t], over = 0; b >= 0 && over < 3; b = target.parents[b], ++over) {
-        if (a != 0 || b != 0) best = std::fmax(best, opinion.at(a, b));
-      }
-    }
-    return best;
-  });
+  add("across levels", kRises,
+      [&](int s, int t) { return opinion.at(s, target.parents[t]) + opinion.at(source.parents[s], t); });
+  const Companions companions(input, opinion);
+  add("companion", kRises, [&](int s, int t) { return companions.at(s, t); });
+
   add("next in line", kRises, [&](int s, int t) { return opinion.at(s - 1, t - 1) + opinion.at(s + 1, t + 1); });
   add("neighbours", kRises, [&](int s, int t) {
     float sum = 0;
@@ -203,11 +198,8 @@ Sheet with_context(const Sheet& sheet, std::span<const float> log_odds, std::spa
     }
     return sum;
   });
-  for (const char* name : {"siblings", "neighbours"}) second.add_leads(name, false);
+  second.add_leads("siblings", false);
 
-  float matched = 0;
-  for (const float sum : opinion.row_sums) matched += std::min(sum, 1.0F) / static_cast<float>(source.size());
-  add("believed matched", kRises, [&](int, int) { return matched; });
   return second;
 }
 

@@ -1,16 +1,19 @@
-// The second pass: each pair is judged again, in the light of what the first pass believes of the pairs around it.
+// The later passes: each pair is judged again, in the light of what the last pass believes of the pairs around it.
 #pragma once
 
 #include "learners/fusion/sheet.h"
 
 namespace mkb {
 
-// The rows that are worth a second look, given the first pass's log-odds.
+// The rows that are worth a second look, given the last pass's log-odds.
 std::vector<size_t> shortlist(const Sheet& sheet, std::span<const float> log_odds);
 
 // Those rows of the sheet, with signals about rivals, parents, children, siblings and neighbours.
 // What people decided for this pair of schemas counts as certain.
 Sheet with_context(const Sheet& sheet, std::span<const float> log_odds, std::span<const size_t> rows,
                    const MatchInput& input);
+
+// Takes a later pass's log-odds for the shortlisted rows. The others only lose ground.
+void revise(std::span<float> log_odds, std::span<const size_t> rows, std::span<const float> revised);
 
 }  // namespace mkb

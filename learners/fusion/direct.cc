@@ -36,6 +36,22 @@ float uniqueness(const Profile& profile) {
   return profile.count > 0 ? static_cast<float>(profile.distinct) / static_cast<float>(profile.count + 1) : kAbstain;
 }
 
+// How much an element looks like the one that names its table's records: the first with short, distinct texts.
+std::vector<float> naming_scores(const SchemaProfile& schema) {
+  std::vector<float> scores(schema.size(), kAbstain);
+  std::vector<float> chances(schema.size() + 1, 1);  // for each parent, that no earlier child is the one
+  for (int element = 0; element < schema.size(); ++element) {
+    const Profile& profile = *schema.profiles[element];
+    if (profile.count < 3) continue;
+    const bool plain_text = !profile.numeric && share_of_kinds(profile, strict_kinds()) < 0.5F;
+    const float fit = plain_text ? uniqueness(profile) * uniqueness(profile) : 0;
+    float& chance = chances[schema.parents[element] + 1];
+    scores[element] = chance * fit;
+    chance *= 1 - 0.8F * fit;
+  }
+  return scores;
+}
+
 }  // namespace
 
 void add_direct_signals(Sheet& sheet, const MatchInput& input, int first, const Predictions& predictions) {
@@ -54,15 +70,27 @@ void add_direct_signals(Sheet& sheet, const MatchInput& input, int first, const 
       [](P s, P t) { return s.numeric ? kAbstain : containment(s.bags[kValues], t.bags[kValues]); });
   add("tokens contained", kRises,
       [](P s, P t) { return s.numeric ? kAbstain : containment(s.bags[kTokens], t.bags[kTokens]); });
-  add("values containing", kRises, [](P s, P t) { return containment(t.bags[kValues], s.bags[kValues]); });
+  boost::unordered_flat_map<Term, float> holders;
+  for (const auto& profile : target.profiles) {
+    for (const Feature token : profile->numeric ? Bag() : profile->bags[kTokens]) ++holders[token.term];
+  }
+  add("rare tokens contained", kRises, [&](P s, P t) {
+    if (s.numeric || s.bags[kTokens].empty() || t.bags[kTokens].empty()) return kAbstain;
+    float sum = 0;
+    for (const auto [term, weight] : t.numeric ? Bag() : s.bags[kTokens]) {
+      if (std::ranges::binary_search(t.bags[kTokens], term, {}, &Feature::term))
+        sum += weight / std::log2(3 + holders[term]);
+    }
+    return std::sqrt(sum);
+  });
+
   add("values in text", kRises, [](P s, P t) {
     return std::fmax(containment(t.bags[kText], s.bags[kTokens]), containment(s.bags[kText], t.bags[kTokens]));
   });
   add("expected kind", kRises,
       [](P s, P t) { return std::fmax(share_of_kinds(s, t.expected), share_of_kinds(t, s.expected)); });
   add("required kind", kRises, [](P s, P t) { return share_of_kinds(s, t.expected & strict_kinds()); });
-  add("same kind", kRises,
-      [](P s, P t) { return std::fmin(share_of_kinds(s, seen_kinds(t)), share_of_kinds(t, seen_kinds(s))); });
+
   add("kinds named", kRises, [](P s, P t) {
     const Kinds left = s.expected | seen_kinds(s);
     const Kinds right = t.expected | seen_kinds(t);
@@ -75,11 +103,13 @@ void add_direct_signals(Sheet& sheet, const MatchInput& input, int first, const 
   const auto leaves = [&](int s, int t) {
     return static_cast<int>(source.is(s, SchemaProfile::kLeaf)) + static_cast<int>(target.is(t, SchemaProfile::kLeaf));
   };
-  sheet.add("leaves", Evidence::path, kFree, leaves);
-  sheet.add("same name", Evidence::name, kRises,
-            [&](int s, int t) { return source.profiles[s]->name == target.profiles[t]->name; });
-  sheet.add("place gap", Evidence::path, kFalls,
-            [&](int s, int t) { return std::abs((s + 0.5) / source.size() - (t + 0.5) / target.size()); });
+  sheet.add("leaf with inner", Evidence::path, kFalls, [&](int s, int t) { return leaves(s, t) == 1; });
+  sheet.add("both inner", Evidence::path, kFree, [&](int s, int t) { return leaves(s, t) == 0; });
+  const std::vector<float> naming = naming_scores(source);
+  sheet.add("names the records", Evidence::values, kRises, [&](int s, int t) {
+    const std::string& name = target.profiles[t]->name;
+    return name == "name" || name == "label" || name == "title" ? naming[s] : 0;
+  });
 }
 
 }  // namespace mkb

@@ -48,18 +48,18 @@ std::vector<Pair> pick_candidates(int first, const std::vector<Scores>& rankings
   return pairs;
 }
 
-Meaning encode_all(const Encoder& encoder, const MatchInput& input, const Recall& recall) {
+Meaning encode_all(const Encoder& encoder, const MatchInput& input, const Wording& wording, const Recall& recall) {
   std::vector<int> sources;
   for (int s = 0; s < input.source->size(); ++s) {
     if (!recall.settles(s)) sources.push_back(s);
   }
   std::vector<int> targets(sources.empty() ? 0 : input.target->size());
   std::iota(targets.begin(), targets.end(), 0);
-  return {encoder, input, sources, targets};
+  return {encoder, input, wording, sources, targets};
 }
 
 // Spends the budget on the source elements whose best candidate leads least, each with its closest rivals.
-Meaning encode_doubtful(const Encoder& encoder, const MatchInput& input, const Sheet& sheet) {
+Meaning encode_doubtful(const Encoder& encoder, const MatchInput& input, const Wording& wording, const Sheet& sheet) {
   const std::vector<float>& scores = sheet["best likeness"].values;
   std::vector<std::vector<std::pair<float, int>>> rows(input.source->size());
   for (size_t i = 0; i < scores.size(); ++i)
@@ -78,7 +78,7 @@ Meaning encode_doubtful(const Encoder& encoder, const MatchInput& input, const S
     sources.push_back(s);
     for (const auto& [score, t] : rows[s]) targets.insert(t);
   }
-  return {encoder, input, sources, std::vector(targets.begin(), targets.end())};
+  return {encoder, input, wording, sources, std::vector(targets.begin(), targets.end())};
 }
 
 // A signal that is the weighted mean of those of the named ones that are present.
@@ -106,7 +106,8 @@ void add_competition(Sheet& sheet) {
              {"text", 1},
              {"aligned labels", 0.7},
              {"name meaning", 1.5},
-             {"meaning", 2}});
+             {"meaning", 1},
+             {"centred meaning", 1}});
   add_blend(sheet, "all values", Evidence::values,
             {{"content", 1},
              {"value", 0.5},
@@ -117,30 +118,13 @@ void add_competition(Sheet& sheet) {
              {"value meaning", 1}});
   add_blend(sheet, "all direct", Evidence::name, {{"all wording", 1}, {"all values", 0.45}});
   add_blend(sheet, "all memory", Evidence::memory, {{"relevant likeness", 1}, {"lsd", 0.5}, {"votes", 0.3}});
-  for (const char* name : {"all wording", "all values", "all direct", "all memory", "best likeness", "aligned names",
-                           "aligned paths", "meaning", "name meaning", "lsd", "interpretation"}) {
+  for (const char* name : {"all wording", "all values", "all direct", "all memory", "best likeness", "lsd",
+                           "interpretation", "centred meaning", "rare tokens contained", "meaning to name"}) {
     sheet.add_leads(name, true);
   }
-  for (const char* name : {"spelling",
-                           "text",
-                           "path",
-                           "aligned anywhere",
-                           "aligned ancestors",
-                           "aligned labels",
-                           "content",
-                           "values to meaning",
-                           "name to meaning",
-                           "subject meaning",
-                           "past likeness",
-                           "past name",
-                           "past spelling",
-                           "past content",
-                           "past bayes",
-                           "past instance",
-                           "past distribution",
-                           "votes",
-                           "crossing",
-                           "chains"}) {
+  for (const char* name : {"same letters", "aligned paths", "aligned anywhere", "aligned ancestors", "aligned labels",
+                           "content", "meaning", "values to meaning", "subject meaning", "past content", "past bayes",
+                           "past instance", "past distribution", "votes", "crossing", "chains"}) {
     sheet.add_leads(name, false);
   }
 }
@@ -157,7 +141,7 @@ Sheet gather_evidence(const MatchInput& input, const Encoder* encoder, StackingC
   const Bridges bridges(input);
   const Wording wording(input, synonyms);
   const bool in_full = input.source->size() + input.target->size() <= kEncodedInFull;
-  Meaning meaning = encoder != nullptr && in_full ? encode_all(*encoder, input, recall) : Meaning();
+  Meaning meaning = encoder != nullptr && in_full ? encode_all(*encoder, input, wording, recall) : Meaning();
 
   std::vector<Sheet> parts(sources.size());
   for_each_block(sources.size(), targets.size() + recall.size(), [&](int first, int count) {
@@ -186,7 +170,7 @@ Sheet gather_evidence(const MatchInput& input, const Encoder* encoder, StackingC
   for (Sheet& part : std::span(parts).subspan(1)) {
     if (!part.signals.empty()) sheet.append(std::exchange(part, {}));
   }
-  if (encoder != nullptr && !in_full) meaning = encode_doubtful(*encoder, input, sheet);
+  if (encoder != nullptr && !in_full) meaning = encode_doubtful(*encoder, input, wording, sheet);
   meaning.add_signals(sheet, input);
   add_competition(sheet);
   return sheet;

@@ -5,45 +5,61 @@ namespace {
 
 // The encoder's time grows with the tokens, and little is gained past these.
 constexpr int kNameTokens = 16;
-constexpr int kSampleTokens = 16;
-constexpr int kWholeTokens = 32;
+constexpr int kSampleTokens = 10;
+constexpr int kWholeTokens = 24;
+constexpr size_t kWholeSampleBytes = 15;  // and on to the end of that value
 
-std::string whole_text(const SchemaProfile& schema, int element, bool one_root) {
-  const Profile& profile = *schema.profiles[element];
-  std::string text = profile.name;
-  int above = schema.parents[element];
-  for (int depth = 0; depth < 2 && above >= (one_root ? 1 : 0); ++depth, above = schema.parents[above]) {
-    text.insert(0, schema.profiles[above]->name + " ");
+// A word that weighs less is in too many of its schema's elements to tell them apart.
+constexpr float kCommonWeight = 0.45F;
+
+void add_words(std::span<const Word> words, bool as_typed, float least_weight, std::string& text) {
+  for (const Word& word : words) {
+    const std::string& spelt = as_typed && !word.doubtful.empty() ? word.doubtful : word.text;
+    if (word.weight >= least_weight && !(as_typed && (" " + text).ends_with(" " + spelt)))
+      (text += text.empty() ? "" : " ") += spelt;
   }
+}
+
+std::string whole_text(const std::vector<Text>& texts, int element, const Profile& profile) {
+  const Text& own = texts[element];
+  std::string text;
+  for (size_t up = std::min<size_t>(own.ancestors.size(), 3); up-- > 0;) {
+    add_words(texts[own.ancestors[up]].own_name(), true, up == 0 ? 0 : kCommonWeight, text);
+  }
+  add_words(own.own_name(), true, 0, text);
   if (!profile.description.empty()) text += ": " + profile.description;
-  if (!profile.sample.empty() && !profile.numeric) text += ": " + profile.sample;
+  if (!profile.sample.empty() && !profile.numeric)
+    text += ": " + profile.sample.substr(0, profile.sample.find(", ", kWholeSampleBytes));
   return text;
 }
 
 }  // namespace
 
-Meaning::Meaning(const Encoder& encoder, const MatchInput& input, std::span<const int> sources,
+Meaning::Meaning(const Encoder& encoder, const MatchInput& input, const Wording& wording, std::span<const int> sources,
                  std::span<const int> targets) {
   std::vector<Sentence> sentences;
   const auto place = [&](std::string text, int tokens) {
     sentences.push_back({std::move(text), tokens});
     return static_cast<int>(sentences.size()) - 1;
   };
-  const auto place_all = [&](const SchemaProfile& schema, std::span<const int> elements) {
-    const bool one_root = std::ranges::count(schema.parents, -1) == 1;
+  const auto place_all = [&](const SchemaProfile& schema, const std::vector<Text>& texts,
+                             std::span<const int> elements) {
     Places places(schema.size(), {-1, -1, -1});
     for (const int element : elements) {
       const Profile& profile = *schema.profiles[element];
       auto& own = places[element];
-      own[kName] = place(profile.name, kNameTokens);
+      std::string name;
+      add_words(texts[element].name, false, 0, name);
+      own[kName] = place(name, kNameTokens);
+
       if (!profile.sample.empty() && !profile.numeric) own[kSample] = place(profile.sample, kSampleTokens);
-      std::string whole = whole_text(schema, element, one_root);
-      own[kWhole] = whole == profile.name ? own[kName] : place(std::move(whole), kWholeTokens);
+      std::string whole = whole_text(texts, element, profile);
+      own[kWhole] = whole == name ? own[kName] : place(std::move(whole), kWholeTokens);
     }
     return places;
   };
-  sources_ = place_all(*input.source, sources);
-  targets_ = place_all(*input.target, targets);
+  sources_ = place_all(*input.source, wording.sources, sources);
+  targets_ = place_all(*input.target, wording.targets, targets);
   vectors_ = Eigen::MatrixXf::Map(encoder.encode(sentences).data(), static_cast<Eigen::Index>(encoder.dimensions()),
                                   std::ssize(sentences));
 }
@@ -69,6 +85,25 @@ float Meaning::cosine(int source, Aspect own, int target, Aspect other) const {
 }
 
 void Meaning::add_signals(Sheet& sheet, const MatchInput& input) const {
+  // What all of a schema's elements have in common, such as their subject or their style, tells none of them apart.
+  const auto centred = [&](const Places& places) {
+    Eigen::MatrixXf own = Eigen::MatrixXf::Zero(vectors_.rows(), std::ssize(places));
+    float count = 4;
+    for (Eigen::Index i = 0; i < own.cols(); ++i) {
+      if (places[i][kWhole] < 0) continue;
+      own.col(i) = vectors_.col(places[i][kWhole]);
+      ++count;
+    }
+    own.colwise() -= Eigen::VectorXf(0.8F * own.rowwise().sum() / count);
+    own.colwise().normalize();
+    return own;
+  };
+  const Eigen::MatrixXf left = centred(sources_);
+  const Eigen::MatrixXf right = centred(targets_);
+  sheet.add("centred meaning", Evidence::meaning, kRises, [&](int s, int t) {
+    return sources_.empty() || sources_[s][kWhole] < 0 || targets_[t][kWhole] < 0 ? kAbstain
+                                                                                  : left.col(s).dot(right.col(t));
+  });
   const auto add = [&](std::string name, Aspect own, Aspect other) {
     sheet.add(std::move(name), Evidence::meaning, kRises, [&](int s, int t) { return cosine(s, own, t, other); });
   };
@@ -78,8 +113,6 @@ void Meaning::add_signals(Sheet& sheet, const MatchInput& input) const {
   add("values to meaning", kSample, kWhole);
   add("name to meaning", kName, kWhole);
   add("meaning to name", kWhole, kName);
-  sheet.add("parent meaning", Evidence::meaning, kRises,
-            [&](int s, int t) { return cosine(input.source->parents[s], kWhole, input.target->parents[t], kWhole); });
 
   // What a table is about is told by all its columns together, and not by its name alone.
   Eigen::MatrixXf subjects = Eigen::MatrixXf::Zero(vectors_.rows(), std::ssize(sources_) + 1);

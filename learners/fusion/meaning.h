@@ -3,7 +3,7 @@
 #pragma once
 
 #include "learners/encoder/encoder.h"
-#include "learners/fusion/sheet.h"
+#include "learners/fusion/wording.h"
 
 namespace mkb {
 
@@ -11,7 +11,8 @@ class Meaning {
  public:
   Meaning() = default;  // knows nothing
   // Encodes only the listed elements; it abstains on the others.
-  Meaning(const Encoder& encoder, const MatchInput& input, std::span<const int> sources, std::span<const int> targets);
+  Meaning(const Encoder& encoder, const MatchInput& input, const Wording& wording, std::span<const int> sources,
+          std::span<const int> targets);
 
   // A rough likeness of some source elements to every target element, for finding candidates; 0 where unknown.
   Scores likeness(int first, int count, int target_count) const;
@@ -25,6 +26,7 @@ class Meaning {
   float cosine(int source, Aspect own, int target, Aspect other) const;
 
   Places sources_, targets_;
+
   Eigen::MatrixXf vectors_;
 };
 

@@ -11,9 +11,9 @@ extern "C" const char mkb_fusion_model_begin[], mkb_fusion_model_end[];
 namespace mkb {
 
 template <class Archive>
-void serialize(Archive& archive, Forest& forest) {
-  archive(forest.signature, forest.bias);
-  archive_block(archive, forest.nodes);
+void serialize(Archive& archive, Pass& pass) {
+  archive(pass.signature, pass.bias, pass.shifting_bias);
+  archive_block(archive, pass.effects);
 }
 
 FusionModel FusionModel::parse(std::string_view bytes) {
@@ -23,30 +23,32 @@ FusionModel FusionModel::parse(std::string_view bytes) {
     throw Error(Fault::invalid, "The file is not a fusion model, or is damaged. Make one with mkb-train.");
   }
   FusionModel model;
-  from_bytes(bytes, checksum, model.first, model.second, model.calibration);
+  from_bytes(bytes, checksum, model.passes, model.calibrations);
   return model;
 }
 
 FusionModel FusionModel::built_in() { return parse({mkb_fusion_model_begin, mkb_fusion_model_end}); }
 
 std::string FusionModel::bytes() const {
-  const std::string body = to_bytes(first, second, calibration);
+  const std::string body = to_bytes(passes, calibrations);
   return to_bytes(hash_text(body)) + body;
 }
 
 Fusion::Fusion(const FusionModel& model, Sheet evidence, const MatchInput& input)
-    : model_(model), sheet_(std::move(evidence)), log_odds_(model.first.predict(sheet_)) {
-  const std::vector<size_t> rows = shortlist(sheet_, log_odds_);
-  context_ = with_context(sheet_, log_odds_, rows, input);
-  const std::vector<float> corrections = model.second.predict(context_);
-  for (size_t i = 0; i < rows.size(); ++i) log_odds_[rows[i]] += corrections[i];
+    : model_(model), sheet_(std::move(evidence)), log_odds_(model.passes.at(0).predict(sheet_)) {
+  for (const Pass& pass : std::span(model.passes).subspan(1)) {
+    const std::vector<size_t> rows = shortlist(sheet_, log_odds_);
+    context_ = with_context(sheet_, log_odds_, rows, input);
+    revise(log_odds_, rows, pass.predict(context_));
+  }
 }
 
 std::map<std::string, double> Fusion::shares(Pair pair) const {
   std::array<float, kEvidenceNames.size()> effects{};
-  for (const auto& [forest, sheet] : {std::pair(&model_.first, &sheet_), std::pair(&model_.second, &context_)}) {
+  for (const auto& [pass, sheet] :
+       {std::pair(&model_.passes.front(), &sheet_), std::pair(&model_.passes.back(), &context_)}) {
     const auto found = std::ranges::lower_bound(sheet->pairs, pair);
-    if (found != sheet->pairs.end() && *found == pair) forest->attribute(*sheet, found - sheet->pairs.begin(), effects);
+    if (found != sheet->pairs.end() && *found == pair) pass->attribute(*sheet, found - sheet->pairs.begin(), effects);
   }
   for (float& effect : effects) effect = std::max(effect, 0.0F);
   const float total = std::reduce(effects.begin(), effects.end());

@@ -1,18 +1,21 @@
-// The fusion model: two forests and a calibration. It holds only numbers.
+// The fusion model: its passes and their calibrations. It holds only numbers.
 #pragma once
 
 #include <string>
 #include <string_view>
 
 #include "learners/fusion/calibration.h"
-#include "learners/fusion/forest.h"
+#include "learners/fusion/pass.h"
 
 namespace mkb {
 
 struct FusionModel {
-  Forest first;
-  Forest second;  // corrects the first's log-odds, from the context
-  Calibration calibration;
+  std::vector<Pass> passes;                 // the first sees the evidence; the others also the context
+  std::array<Calibration, 2> calibrations;  // for a target without mappings, and for one with
+
+  const Calibration& calibration(const History& history) const {
+    return calibrations[history.of_target.empty() ? 0 : 1];
+  }
 
   // Throws Error for bytes that are not a model.
   static FusionModel parse(std::string_view bytes);
@@ -20,7 +23,7 @@ struct FusionModel {
   std::string bytes() const;
 };
 
-// Both passes over one match.
+// All the passes over one match.
 class Fusion {
  public:
   Fusion(const FusionModel& model, Sheet evidence, const MatchInput& input);

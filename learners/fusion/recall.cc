@@ -33,7 +33,7 @@ Recall::Recall(const MatchInput& input, DomainSynonyms& synonyms, StackingCache&
     uses += users_[label];
   }
   matched_share_ = matched / static_cast<float>(size());
-  targets_per_source_ = pairs / matched;
+
   sources_per_target_ = pairs / uses;
 }
 
@@ -106,9 +106,11 @@ void Recall::add_signals(Sheet& sheet, const Block& block) const {
   add("likeness to unmatched", kFalls, [&](int row, int) { return block.alike(row, other); });
   add("votes for unmatched", kFalls, [&](int row, int) { return block.votes(row, other); });
   add("lsd for unmatched", kFalls, [&](int row, int) { return block.lsd(row, other); });
-  add("lead over unmatched", kRises,
-      [&](int row, int t) { return block.relevant(row, t) - block.relevant(row, other); });
-  add("likeness to rejected", kFalls, [&](int row, int t) { return block.refused(row, t); });
+
+  sheet.add("likeness to rejected", Evidence::memory, kFalls, [&](int s, int t) {
+    const float alike = size() == 0 ? kAbstain : block.refused(s - block.first, t);
+    return alike > 0.5F ? std::max(0.0F, 2 * alike - std::fmax(1.0F, 2 * block.alike(s - block.first, t) - 0.3F)) : 0;
+  });
   add("usage", kRises,
       [&](int, int t) { return (users_[t] + 0.25F) / (static_cast<float>(training_.link_count) + 1); });
   add("relevant usage", kRises, [&](int, int t) { return block.usage[t]; });
@@ -124,14 +126,14 @@ void Recall::add_signals(Sheet& sheet, const Block& block) const {
     auto next = verdicts.begin();
     add(std::move(name), trend, [&](int, int) { return std::apply(measure, *next++); });
   };
-  add_verdict("namesakes for", kRises, [](float agreeing, float) { return agreeing; });
-  add_verdict("namesakes against", kFalls, [](float, float differing) { return differing; });
+  add_verdict("namesakes for", kRises, [](float agreeing, float) { return std::log1p(agreeing); });
+  add_verdict("namesakes against", kFalls, [](float, float differing) { return std::log1p(differing); });
   add_verdict("namesakes", kRises,
               [](float agreeing, float differing) { return (agreeing + 0.25F) / (agreeing + differing + 0.5F); });
 
   add("relevance", kFree, [&](int, int) { return block.relevance; });
   add("matched share", kRises, [&](int, int) { return matched_share_; });
-  add("targets per source", kRises, [&](int, int) { return targets_per_source_; });
+
   add("sources per target", kFree, [&](int, int) { return sources_per_target_; });
 }
 

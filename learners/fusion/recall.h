@@ -38,7 +38,7 @@ class Recall {
   std::shared_ptr<const Stacking> stacking_;
   boost::unordered_flat_map<Term, std::vector<int>> by_spelling_;
   std::vector<float> users_;  // for each label, the schemas that use it
-  float matched_share_ = kAbstain, targets_per_source_ = kAbstain, sources_per_target_ = kAbstain;
+  float matched_share_ = kAbstain, sources_per_target_ = kAbstain;
 };
 
 }  // namespace mkb

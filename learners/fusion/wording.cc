@@ -10,9 +10,8 @@
 namespace mkb {
 namespace {
 
-using Text = Wording::Text;
-
 constexpr size_t kMostAncestors = 4;
+constexpr size_t kMostBorrowed = 4;
 constexpr size_t kMostDescriptionWords = 16;
 
 // A word that many of a schema's elements share, such as a prefix, says little about any of them.
@@ -27,6 +26,13 @@ void weigh_by_rarity(std::vector<Text>& texts, Phrase Text::*part) {
   }
 }
 
+bool says_little(const Word& word) {
+  static const boost::unordered_flat_set<std::string_view> kWords = {
+      "name", "label", "title", "identifier", "key",    "code", "number", "value", "text",      "string",     "content",
+      "uri",  "url",   "link",  "type",       "amount", "date", "time",   "class", "preferred", "description"};
+  return word.weight < 0.3F || kWords.contains(word.text);
+}
+
 std::vector<Text> read_texts(const SchemaProfile& schema, const DomainSynonyms& synonyms) {
   const bool one_root = std::ranges::count(schema.parents, -1) == 1;
   std::vector<Text> texts(schema.size());
@@ -37,7 +43,7 @@ std::vector<Text> read_texts(const SchemaProfile& schema, const DomainSynonyms& 
     synonyms.expand(text.name);
     text.description = read_prose(schema.profiles[element]->description, kMostDescriptionWords);
     for (const std::string& token : tokens) text.letters += token;
-    for (const Word& word : text.name) text.initials += is_function_word(word.text) ? "" : word.text.substr(0, 1);
+
     for (int above = schema.parents[element]; above >= (one_root ? 1 : 0) && text.ancestors.size() < kMostAncestors;
          above = schema.parents[above]) {
       text.ancestors.push_back(above);
@@ -45,10 +51,17 @@ std::vector<Text> read_texts(const SchemaProfile& schema, const DomainSynonyms& 
   }
   weigh_by_rarity(texts, &Text::name);
   weigh_by_rarity(texts, &Text::description);
+  for (Text& text : texts) {
+    if (text.ancestors.empty() || !std::ranges::all_of(text.name, says_little)) continue;
+    const Phrase& parent = texts[text.ancestors[0]].name;
+    const std::span<const Word> nearest = std::span(parent).last(std::min(parent.size(), kMostBorrowed));
+    text.name.insert(text.name.begin(), nearest.begin(), nearest.end());
+    text.borrowed = nearest.size();
+  }
   return texts;
 }
 
-float best_for(const Word& word, const Phrase& phrase) {
+float best_for(const Word& word, std::span<const Word> phrase) {
   float best = 0;
   for (const Word& other : phrase) best = std::max(best, word_similarity(word, other));
   return best;
@@ -67,15 +80,14 @@ struct Share {
 
 // How much of one element's wording is found in the other's.
 struct Cover {
-  Share name_in_name, name_in_path, name_in_description, name_anywhere, path_in_path, ancestors, description, label;
+  Share name_in_name, name_in_description, name_anywhere, path_in_path, ancestors, description, label;
   float missing = 0;  // the weight of the weightiest word of the name that is found nowhere
-  float head = 0;     // how well the name's last word is found
 
   Cover(const Text& own, const std::vector<Text>& own_schema, const Text& other,
         const std::vector<Text>& other_schema) {
     const auto in_ancestors = [&](const Word& word) {
       float best = 0;
-      for (const int above : other.ancestors) best = std::max(best, best_for(word, other_schema[above].name));
+      for (const int above : other.ancestors) best = std::max(best, best_for(word, other_schema[above].own_name()));
       return best;
     };
     for (const Word& word : own.name) {
@@ -83,17 +95,16 @@ struct Cover {
       const float in_path = std::max(in_name, in_ancestors(word));
       const float in_description = best_for(word, other.description);
       name_in_name.add(word.weight, in_name);
-      name_in_path.add(word.weight, in_path);
+
       path_in_path.add(word.weight, in_path);
       if (!other.description.empty()) name_in_description.add(word.weight, in_description);
       name_anywhere.add(word.weight, std::max(in_path, in_description));
       missing = std::max(missing, word.weight * (1 - std::max(in_path, in_description)));
-      if (word.text.size() > 1 && !is_digits(word.text)) head = in_name;
     }
     float nearness = 1;
     for (const int above : own.ancestors) {
       nearness *= 0.75F;
-      for (const Word& word : own_schema[above].name) {
+      for (const Word& word : own_schema[above].own_name()) {
         const float found =
             std::max({in_ancestors(word), best_for(word, other.name), 0.7F * best_for(word, other.description)});
         path_in_path.add(nearness * word.weight, found);
@@ -124,14 +135,6 @@ float number_agreement(const Phrase& a, const Phrase& b) {
   return left == right ? 1 : -1;
 }
 
-// The share of the shorter name's letters that start the longer one's words, or stand in it as one piece.
-float letter_overlap(const Text& a, const Text& b) {
-  const auto& [brief, full] = a.letters.size() <= b.letters.size() ? std::tie(a, b) : std::tie(b, a);
-  if (brief.letters.size() > 1 && brief.letters == full.initials) return 0.8F;
-  if (brief.letters.size() < 3 || full.letters.find(brief.letters) == std::string::npos) return 0;
-  return static_cast<float>(brief.letters.size()) / static_cast<float>(full.letters.size());
-}
-
 std::vector<const Phrase*> path_phrases(const Text& text, const std::vector<Text>& schema) {
   std::vector<const Phrase*> phrases = {&text.name};
   for (const int above : text.ancestors) phrases.push_back(&schema[above].name);
@@ -142,17 +145,17 @@ std::vector<const Phrase*> path_phrases(const Text& text, const std::vector<Text
 }  // namespace
 
 Wording::Wording(const MatchInput& input, const DomainSynonyms& synonyms)
-    : sources_(read_texts(*input.source, synonyms)), targets_(read_texts(*input.target, synonyms)) {}
+    : sources(read_texts(*input.source, synonyms)), targets(read_texts(*input.target, synonyms)) {}
 
 void Wording::add_signals(Sheet& sheet) const {
   std::vector<std::pair<Cover, Cover>> covers;
   std::vector<std::pair<Sides, Sides>> sides;
   covers.reserve(sheet.pairs.size());
   for (const auto [s, t] : sheet.pairs) {
-    covers.emplace_back(Cover(sources_[s], sources_, targets_[t], targets_),
-                        Cover(targets_[t], targets_, sources_[s], sources_));
-    const auto source = path_phrases(sources_[s], sources_);
-    const auto target = path_phrases(targets_[t], targets_);
+    covers.emplace_back(Cover(sources[s], sources, targets[t], targets),
+                        Cover(targets[t], targets, sources[s], sources));
+    const auto source = path_phrases(sources[s], sources);
+    const auto target = path_phrases(targets[t], targets);
     sides.emplace_back(compare_sides(std::span(source).first(1), std::span(target).first(1)),
                        compare_sides(source, target));
   }
@@ -174,23 +177,24 @@ void Wording::add_signals(Sheet& sheet) const {
   add_cover("name in name", Evidence::name, &Cover::name_in_name);
   add_cover("name anywhere", Evidence::name, &Cover::name_anywhere);
   add_cover("name in description", Evidence::description, &Cover::name_in_description);
-  add_cover("ancestors", Evidence::path, &Cover::ancestors);
+
   add_mean("aligned names", Evidence::name, &Cover::name_in_name);
   add_mean("aligned anywhere", Evidence::name, &Cover::name_anywhere);
-  add_mean("aligned in path", Evidence::path, &Cover::name_in_path);
+
   add_mean("aligned paths", Evidence::path, &Cover::path_in_path);
   add_mean("aligned ancestors", Evidence::path, &Cover::ancestors);
   add_mean("aligned descriptions", Evidence::description, &Cover::description);
   add_mean("aligned labels", Evidence::description, &Cover::label);
   add("source word missing", Evidence::name, kFalls, covers, [](const Cover& a, const Cover&) { return a.missing; });
   add("target word missing", Evidence::name, kFalls, covers, [](const Cover&, const Cover& b) { return b.missing; });
-  add("heads", Evidence::name, kRises, covers, [](const Cover& a, const Cover& b) { return a.head + b.head; });
+
   add("names opposed", Evidence::name, kFalls, sides, [](Sides names, Sides) { return names.opposed; });
   add("paths opposed", Evidence::path, kFalls, sides, [](Sides, Sides paths) { return paths.opposed; });
   add("paths on one side", Evidence::path, kRises, sides, [](Sides, Sides paths) { return paths.shared; });
   sheet.add("numbers", Evidence::name, kRises,
-            [&](int s, int t) { return number_agreement(sources_[s].name, targets_[t].name); });
-  sheet.add("letters", Evidence::name, kRises, [&](int s, int t) { return letter_overlap(sources_[s], targets_[t]); });
+            [&](int s, int t) { return number_agreement(sources[s].name, targets[t].name); });
+  sheet.add("same letters", Evidence::name, kRises,
+            [&](int s, int t) { return sources[s].letters == targets[t].letters; });
 }
 
 }  // namespace mkb

@@ -178,7 +178,7 @@ MatchAnswer Matcher::match(const MatchInput& input, const Learnt& learnt, const 
 
   Ranking ranking(input, options, std::move(demanded));
   if (options.method == Method::automatic) {
-    const Calibration& calibration = learnt.calibration ? *learnt.calibration : model_.calibration;
+    const Calibration& calibration = learnt.calibration ? *learnt.calibration : model_.calibration(input.history);
     rank_by_fusion(input, learnt, calibration, fuse(input), ranking);
     ranking.gate =
         std::min(calibration.gate(options.precision), std::max(kPrecedentScore, static_cast<float>(options.precision)));

@@ -18,8 +18,8 @@ def rows(file: Path) -> Iterator[list[str]]:
 
 def main(wordnet: Path, output: Path) -> None:
     uses = Counter[str]()
-    for key, _, count in rows(wordnet / "cntlist.rev"):
-        uses[key.partition("%")[0]] += int(count)
+    for sense, _, count in rows(wordnet / "cntlist.rev"):
+        uses[sense.partition("%")[0]] += int(count)
     broader = {int(row[0]): int(row[row.index("@") + 1]) for row in rows(wordnet / "data.noun") if "@" in row}
     senses: dict[str, list[int]] = defaultdict(list)
     for part, name in enumerate(("noun", "verb", "adj", "adv")):

@@ -18,12 +18,13 @@ constexpr size_t kLongestCompound = 40;
 float piece_cost(std::string_view piece) {
   const Lexicon& known = lexicon();
   const size_t size = piece.size();
-  if (size < 2) return 11;
+  if (size < 2) return piece == "s" ? 3 : 11;  // a plural, or the joint of a compound
   if (piece == "id" || piece == "to" || piece == "of") return 4;
   if (is_function_word(piece)) return 8;
   if (size > 2 && known.field_words.contains(piece)) return 7;
   if (size > 3 && piece.ends_with('s') && known.field_words.contains(piece.substr(0, size - 1))) return 7.5;
-  if (known.abbreviations.contains(piece)) return size == 2 ? 9 : 8;
+  if (piece == "no" || piece == "nr" || piece == "dt" || piece == "cd" || piece == "nm") return 8;
+  if (known.abbreviations.contains(piece)) return size == 2 ? 12 : 8.5F;
   if (size > 3 && known.translations.contains(piece)) return 9;
   if (const DictionaryEntry* entry = look_up(piece); entry != nullptr && (entry->uses > 0 || size > 4)) {
     return std::max(8.0F, 12 - std::log1p(static_cast<float>(entry->uses)));
@@ -31,11 +32,22 @@ float piece_cost(std::string_view piece) {
   return 8 + 2.2F * static_cast<float>(size);
 }
 
+// Words that WordNet lacks are often one of its words with an ending: "customization", "inviter".
+bool is_derived(std::string_view token) {
+  for (const std::string_view ending :
+       {"ization", "isation", "ation", "ment", "able", "ness", "ity", "er", "ly", "al"}) {
+    if (token.size() < ending.size() + 4 || !token.ends_with(ending)) continue;
+    const std::string root(token.substr(0, token.size() - ending.size()));
+    if (look_up(root) != nullptr || look_up(root + "e") != nullptr) return true;
+  }
+  return false;
+}
+
 std::vector<std::string_view> split_compound(std::string_view token) {
   const Lexicon& known = lexicon();
   if (token.size() < 4 || token.size() > kLongestCompound || token[0] < 'a' || known.field_words.contains(token) ||
       known.abbreviations.contains(token) || known.translations.contains(token) || is_function_word(token) ||
-      look_up(token) != nullptr) {
+      look_up(token) != nullptr || is_derived(token)) {
     return {token};
   }
   std::array<float, kLongestCompound + 1> cost{};
@@ -48,7 +60,9 @@ std::vector<std::string_view> split_compound(std::string_view token) {
     }
   }
   std::vector<std::string_view> pieces;
-  for (size_t from = 0; from < token.size(); from += length[from]) pieces.push_back(token.substr(from, length[from]));
+  for (size_t from = 0; from < token.size(); from += length[from]) {
+    if (from == 0 || token.substr(from, length[from]) != "s") pieces.push_back(token.substr(from, length[from]));
+  }
   return pieces;
 }
 
@@ -83,6 +97,8 @@ void add_reading(std::string_view token, bool abbreviated, Phrase& phrase) {
   }
   for (const std::string_view text : words) {
     Word& word = phrase.emplace_back(make_word(text));
+    if (token[0] >= 'a' && (token.size() == 2 || readings->size() > 1 || (token.size() == 3 && words.size() > 1)))
+      word.doubtful = token;
     for (size_t other = 1; other < readings->size(); ++other) {
       for (const std::string_view part : pieces_of((*readings)[other], ' ')) {
         if (!is_function_word(part)) word.add({stem_of(part), 0.8F});

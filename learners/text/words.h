@@ -13,7 +13,8 @@ namespace mkb {
 struct Word {
   std::string text;
   Term stem = 0;
-  float weight = 1;  // less for function words and stray letters
+  std::string doubtful;  // the token that it was read from, if that may well mean something else
+  float weight = 1;      // less for function words and stray letters
   boost::container::small_vector<Sense, 8> senses;
   uint64_t sense_bits = 0;  // two words with no bit in common share no sense
   std::span<const Contrast> contrasts;

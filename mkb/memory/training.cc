@@ -156,10 +156,11 @@ std::optional<Training> run_training(const TrainingPlan& plan, const Matcher& ma
       if (with_all.size() < curve_trials) with_all.push_back(trial);
     }
     for (const uint64_t target : group.targets) training.calibrated[target] = training.calibrations.size();
-    training.calibrations.push_back(matcher.model().calibration.updated(outcomes));
+    training.calibrations.push_back(matcher.model().calibrations[1].updated(outcomes));
   }
   for (const size_t known : sizes) {
-    const Calibration& calibration = known == sizes.back() ? training.calibrations[0] : matcher.model().calibration;
+    const Calibration& calibration =
+        known == sizes.back() ? training.calibrations[0] : matcher.model().calibrations[std::min<size_t>(known, 1)];
     const float gate = calibration.gate(MatchOptions().precision);
     AccuracyPoint& point = training.accuracy.emplace_back(AccuracyPoint{.mappings = known});
     double pairs = 0;

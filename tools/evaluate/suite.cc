@@ -56,10 +56,7 @@ void read_gold(const std::filesystem::path& file, Suite& suite) {
   }
   for (auto& [ids, pairs] : gold) {
     Mapping& task = suite.tasks.emplace_back(Mapping{ids.first, ids.second, std::move(pairs)});
-    for (const Element& element : suite.schemas.at(task.source)->elements) {
-      if (element.holds_value()) task.unmatched.insert(element.path);
-    }
-    for (const Correspondence& pair : task.correspondences) task.unmatched.erase(pair.source);
+    mark_unmatched(task, *suite.schemas.at(task.source));
   }
 }
 
@@ -72,6 +69,14 @@ std::vector<const Mapping*> shuffled_tasks(const Suite& suite, uint64_t seed) {
 }
 
 }  // namespace
+
+void mark_unmatched(Mapping& task, const Schema& source) {
+  task.unmatched.clear();
+  for (const Element& element : source.elements) {
+    if (element.holds_value()) task.unmatched.insert(element.path);
+  }
+  for (const Correspondence& pair : task.correspondences) task.unmatched.erase(pair.source);
+}
 
 Suite read_suite(const std::filesystem::path& folder) {
   const Json json = parse_json(text_of_file(folder / "suite.json"));

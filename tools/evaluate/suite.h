@@ -23,6 +23,9 @@ struct Suite {
   bool judges_inner_elements = true;
 };
 
+// Makes a task complete: a source element that holds a value and has no correspondence matches nothing.
+void mark_unmatched(Mapping& task, const Schema& source);
+
 // The folder's layout is in docs/evaluation.md.
 Suite read_suite(const std::filesystem::path& folder);
 

@@ -18,23 +18,8 @@ struct Setting {
   size_t elements;  // source elements, after which no further task is taken
   float weight;
   bool encodes = true;
-  bool hides_names = false;
+  Suite (*alter)(Suite) = nullptr;
 };
-
-std::vector<Setting> settings_of(const Suite& suite) {
-  std::vector<Setting> settings;
-  for (const std::string& protocol : suite.protocols) {
-    settings.push_back({protocol, protocol == "cold" ? size_t{1000} : size_t{700}, protocol == "cold" ? 1.5F : 1.0F});
-    settings.push_back({.protocol = protocol, .elements = 100, .weight = 0.25F, .encodes = false});
-  }
-  if (suite.domains.empty()) return settings;
-  settings.push_back({"one", 150, 0.3F});
-  const auto& elements = suite.schemas.at(suite.tasks[0].source)->elements;
-  if (std::ranges::any_of(elements, [](const Element& element) { return element.values.size() > 10; })) {
-    settings.push_back({.protocol = "few", .elements = 150, .weight = 0.25F, .hides_names = true});
-  }
-  return settings;
-}
 
 // The sources' names become meaningless, as in files without a header, so that the model learns to do without.
 Suite with_hidden_names(Suite suite) {
@@ -54,6 +39,49 @@ Suite with_hidden_names(Suite suite) {
     suite.schemas[task.source] = std::make_shared<const Schema>(std::move(schema));
   }
   return suite;
+}
+
+// The mediated schema, or else every one, loses some of its leaves. Their sources then match
+// nothing, so that the model learns that the best candidate may still be wrong.
+Suite with_thinned_schemas(Suite suite) {
+  const auto is_lost = [&](const std::string& id, const Element& element) {
+    return element.leaf && (suite.domains.empty() || suite.domains.contains(id)) &&
+           hash_text(element.path, hash_text(id)) % 5 < 2;
+  };
+  std::set<std::pair<std::string, std::string>> lost;
+  for (auto& [id, whole] : suite.schemas) {
+    Schema schema = *whole;
+    std::erase_if(schema.elements, [&, &id = id](const Element& element) {
+      return is_lost(id, element) && lost.emplace(id, element.path).second;
+    });
+    if (schema.elements.empty()) schema.elements.push_back({.path = "/"});
+    link_elements(schema);
+    whole = std::make_shared<const Schema>(std::move(schema));
+  }
+  for (Mapping& task : suite.tasks) {
+    std::erase_if(task.correspondences, [&](const Correspondence& pair) {
+      return lost.contains({task.source, pair.source}) || lost.contains({task.target, pair.target});
+    });
+    mark_unmatched(task, *suite.schemas.at(task.source));
+  }
+  return suite;
+}
+
+std::vector<Setting> settings_of(const Suite& suite) {
+  std::vector<Setting> settings;
+  for (const std::string& protocol : suite.protocols) {
+    const bool cold = protocol == "cold";
+    settings.push_back({protocol, cold ? size_t{1000} : size_t{700}, cold ? 1.5F : 1.0F});
+    settings.push_back({.protocol = protocol, .elements = 100, .weight = 0.25F, .encodes = false});
+    settings.push_back({.protocol = protocol, .elements = 200, .weight = 0.3F, .alter = with_thinned_schemas});
+  }
+  if (suite.domains.empty()) return settings;
+  settings.push_back({"one", 150, 0.3F});
+  const auto& elements = suite.schemas.at(suite.tasks.at(0).source)->elements;
+  if (std::ranges::any_of(elements, [](const Element& element) { return element.values.size() > 10; })) {
+    settings.push_back({.protocol = "few", .elements = 150, .weight = 0.25F, .alter = with_hidden_names});
+  }
+  return settings;
 }
 
 void judge(const Suite& suite, const Link& truth, TrainingCase& one) {
@@ -91,7 +119,7 @@ class Collector {
       corpus_.settle();
       for (const Mapping* task : taken[i]) {
         const Link& truth = *truths.emplace_back(link_of(*task));
-        cases.push_back({suite_.name, setting.protocol, !setting.encodes || setting.hides_names,
+        cases.push_back({suite_.name, setting.protocol, !setting.encodes || setting.alter != nullptr,
                          gather_input(corpus_, truth.source, truth.target)});
       }
       for (const Mapping* task : splits[i].known) corpus_.remove_link(task->source, task->target);
@@ -123,8 +151,8 @@ std::vector<TrainingCase> collect_cases(const Suite& suite, const Encoder* encod
   std::vector<TrainingCase> cases;
   Collector collector(suite);
   for (const Setting& setting : settings_of(suite)) {
-    auto more = setting.hides_names ? Collector(with_hidden_names(suite)).collect(setting, encoder)
-                                    : collector.collect(setting, encoder);
+    auto more = setting.alter != nullptr ? Collector(setting.alter(suite)).collect(setting, encoder)
+                                         : collector.collect(setting, encoder);
     std::ranges::move(more, std::back_inserter(cases));
   }
   return cases;

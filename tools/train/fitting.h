@@ -1,4 +1,4 @@
-// Fits the fusion model. Users' domains are new to it, so the second pass and the calibration are fitted to what the
+// Fits the fusion model. Users' domains are new to it, so the later passes and the calibration are fitted to what the
 // earlier stages say of suites that they were not fitted to.
 #pragma once
 
@@ -11,7 +11,7 @@ namespace mkb {
 
 struct Fit {
   FusionModel model;
-  std::vector<std::vector<float>> log_odds;  // for each row of each case, from forests that did not see its fold
+  std::vector<std::vector<float>> log_odds;  // for each row of each case, from passes that did not see its fold
 };
 
 // `folds` gives each suite's fold, from 0.
