@@ -131,7 +131,12 @@ PackedSchema Facts::packed(const SchemaInfo& present) const {
 }
 
 void Facts::each_schema(const Visit<SchemaInfo>& visit, std::string_view after, const std::string& prefix) const {
-  each_record(snapshot_, keys::schema(prefix), visit, after);
+  // The cursor is the whole id, since what follows the prefix may be empty.
+  const auto beyond = [&](const SchemaInfo& info, std::string_view) {
+    return info.id <= after || visit(info, info.id);
+  };
+  each_record<SchemaInfo>(snapshot_, keys::schema(prefix), beyond,
+                          after.starts_with(prefix) ? after.substr(prefix.size()) : "");
 }
 
 std::optional<StoredMapping> Facts::find_mapping(const std::string& source, const std::string& target) const {

@@ -1,0 +1,1 @@
+mkb_test(store mkb_core RocksDB::rocksdb-shared)
