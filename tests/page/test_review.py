@@ -86,6 +86,32 @@ def test_the_list_follows_the_servers_ranking_to_its_end(review, server):
     expect(review.get_by_text("Nothing left to review")).to_be_visible()
 
 
+def test_a_slow_ranking_neither_holds_up_the_reviewer_nor_swaps_the_candidate(review, server):
+    held = []
+    review.route("**/v1/match", lambda route: held.append(route))
+    first = card(review, "Source").inner_text()
+    with review.expect_request("**/v1/match"):
+        review.keyboard.press("n")
+    expect(card(review, "Source")).not_to_have_text(first)
+    source, target = (card(review, side).inner_text() for side in ("Source", "Target"))
+    answer = held[0].fetch().json()
+    for match in answer["matches"]:
+        match["candidates"].reverse()
+    held[0].fulfill(json=answer)
+    expect(review.locator("#notices")).to_contain_text(f"{first} has no match")
+    review.unroute("**/v1/match")
+    press(review, "a", f"{source} → {target}")
+    assert server.confirmed(PAIR) == {(f"/{source}", f"/{target}")}
+
+
+def test_a_key_held_down_decides_once(review, server):
+    review.keyboard.down("n")
+    expect(review.locator("#notices")).to_contain_text("has no match")
+    review.keyboard.down("n")
+    press(review, "u", "Undone")
+    assert [record["action"] for record in server.call("GET", "history")["items"]].count("patch_mapping") == 1
+
+
 def test_a_colleagues_other_decisions_are_kept_without_a_question(review, server):
     show(review, "home town")
     server.decide(PAIR, {"/mail": "/email"})
@@ -103,6 +129,18 @@ def test_a_colleagues_decision_on_the_same_element_is_shown_first(review, server
     review.get_by_role("button", name=choice).click()
     expect(review.locator("#notices")).not_to_be_empty()
     assert server.confirmed(PAIR) == {("/home town", target)}
+
+
+def test_a_colleagues_decision_counts_as_unseen_until_a_ranking_shows_it(review, server):
+    first, second = review.get_by_role("option").locator("b").all_inner_texts()[:2]
+    server.decide(PAIR, {f"/{second}": "/country"})
+    review.route("**/v1/match", lambda route: None)
+    with review.expect_request("**/v1/match"):
+        review.keyboard.press("n")
+    expect(card(review, "Source")).to_have_text(second)
+    review.keyboard.press("n")
+    expect(review.get_by_role("dialog")).to_contain_text("country")
+    assert server.call("GET", f"mappings/{PAIR}")["unmatched"] == [f"/{first}"]
 
 
 def test_a_decision_that_was_not_stored_says_so(review, server):

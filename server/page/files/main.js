@@ -111,7 +111,10 @@ document.getElementById("help").addEventListener("click", showKeys);
 bindKeys({ "?": showKeys, "/": () => searchForm.words.select() });
 
 // So a click handler needs no catch of its own.
-window.addEventListener("unhandledrejection", ({ reason }) => notify(reason.message, { error: true }));
+window.addEventListener("unhandledrejection", (event) => {
+  notify(event.reason.message, { error: true });
+  if (event.reason.name === "Error") event.preventDefault(); // a TypeError or the like is a fault of the page, and is logged
+});
 // A file dropped beside its place must not replace the page.
 for (const type of ["dragover", "drop"]) window.addEventListener(type, (event) => event.preventDefault());
 window.addEventListener("hashchange", route);

@@ -177,6 +177,8 @@ export async function domainView({ parts: [id] }) {
         domain.revision > 0 && h("button.quiet", { onclick: drop }, "Drop"),
         back,
       ),
+      domain.stale &&
+        h("p.banner", `The schema no longer has ${domain.stale.join(", ")}. Settings about them have no effect.`),
       domain.revision
         ? h("div.columns", h("div.stack", constraints, others), h("div.stack", suggestions()))
         : emptyState(

@@ -64,8 +64,8 @@ class Queue {
       ArrowRight: () => this.chooseAt(this.chosenIndex() + 1),
       ArrowLeft: () => this.chooseAt(this.chosenIndex() - 1),
       a: once(() => this.accept()),
-      Entes: once(() => this.acceptSeveral()),
-      r: once(() => this.accept()),
+      Enter: once(() => this.accept()),
+      s: once(() => this.acceptSeveral()),
       "Shift+A": once(() => this.add(this.session.cursor.target)),
       r: once(() => this.reject()),
       p: once(() => this.pick((target) => this.accept(target))),
@@ -116,9 +116,9 @@ class Queue {
     const { source } = this.session.cursor;
     const now = this.session.matches.get(source);
     if (!now) this.openAt(0);
-    else if ((now.decision === "confirmed") !== (this.shown.decision === "confirmed"))
+    else if ((now.decision === "confirmed") !== (this.shown.decision === "confirmed")) {
       this.open(this.paths().length ? source : undefined);
-    else {
+    } else {
       this.drawList();
       this.drawDetail();
     }
@@ -143,7 +143,6 @@ class Queue {
   async act(decide, { stay = false, patient = false } = {}) {
     if (this.waiting || !this.shown) return;
     const { source } = this.shown;
-
     this.setWaiting(true);
     const stored = decide(source);
     const wait = this.session.rankingMs < PATIENCE_MS ? PATIENCE_MS : 0;
@@ -166,8 +165,8 @@ class Queue {
   }
 
   acceptSeveral() {
-    if (this.shown?.targets.length > 1)
-      this.act((source) => decisions.confirm(this.session, source, this.shown.targets));
+    const targets = this.shown?.targets ?? [];
+    if (targets.length > 1) this.act((source) => decisions.confirm(this.session, source, targets));
   }
 
   add(target) {

@@ -25,7 +25,21 @@ export function decisionsOn(mapping, source) {
   };
 }
 
-const differ = (a, b) => JSON.stringify(a) !== JSON.stringify(b);
+/** The source elements and the rules on which two states of a mapping differ. */
+function changesBetween(before, after) {
+  const onlyIn = (one, other, list) => {
+    const common = new Set(list(other).map((entry) => JSON.stringify(entry)));
+    return list(one).filter((entry) => !common.has(JSON.stringify(entry)));
+  };
+  const changed = (list) => [...onlyIn(before, after, list), ...onlyIn(after, before, list)];
+  return scopeOf({
+    correspondences: changed((mapping) => mapping.correspondences),
+    rejected: changed((mapping) => mapping.rejected),
+    unmatched: changed((mapping) => mapping.unmatched),
+    rules: Object.fromEntries(changed((mapping) => Object.entries(mapping.rules))),
+  });
+}
+
 const byPath = (schema) => new Map(schema.elements.map((element) => [element.path, element]));
 
 export class Session extends EventTarget {
@@ -34,6 +48,7 @@ export class Session extends EventTarget {
   /** How long the last ranking took. */
   rankingMs = 0;
   #others = new Map();
+  #unseen = []; // what others have changed, until a ranking shows it
   #undoable = [];
   #writes = Promise.resolve();
   #pending = 0;
@@ -120,8 +135,8 @@ export class Session extends EventTarget {
       const last = this.#undoable.at(-1);
       if (!last) return undefined;
       // The server itself refuses to undo what someone has decided anew, so their other changes need not stop it.
-      const { revision } = await api.mapping(...this.ids);
-      await api.undo(last.revision, revision).catch((error) => {
+      await this.#catchUp();
+      await api.undo(last.revision, this.mapping.revision).catch((error) => {
         if (error.status === api.CONFLICT) this.#undoable.pop();
         throw error;
       });
@@ -133,20 +148,26 @@ export class Session extends EventTarget {
 
   /** Resolves to the revision that the patch was applied to, or to undefined if the reviewer gave way. */
   async #write(patch) {
-    for (;;) {
-      const seen = this.mapping;
+    const scope = scopeOf(patch);
+    for (let checked = 0; ; checked = this.#unseen.length, await this.#catchUp()) {
+      const news = this.#unseen.slice(checked);
+      const sources = [...scope.sources].filter((path) => news.some((change) => change.sources.has(path)));
+      const rules = scope.rules.filter((path) => news.some((change) => change.rules.includes(path)));
+      const theirs = this.mapping;
+      if (sources.length + rules.length > 0 && !(await this.settle({ sources, rules, theirs }))) return undefined;
       try {
-        this.mapping = await api.patchMapping(...this.ids, patch, seen.revision);
-        return seen.revision;
+        this.mapping = await api.patchMapping(...this.ids, patch, theirs.revision);
+        return theirs.revision;
       } catch (error) {
         if (error.status !== api.OUTDATED) throw error;
       }
-      const theirs = (this.mapping = await api.mapping(...this.ids));
-      const scope = scopeOf(patch);
-      const sources = [...scope.sources].filter((path) => differ(decisionsOn(seen, path), decisionsOn(theirs, path)));
-      const rules = scope.rules.filter((path) => differ(seen.rules[path], theirs.rules[path]));
-      if (sources.length + rules.length > 0 && !(await this.settle({ sources, rules, theirs }))) return undefined;
     }
+  }
+
+  async #catchUp() {
+    const now = await api.mapping(...this.ids);
+    this.#unseen.push(changesBetween(this.mapping, now));
+    this.mapping = now;
   }
 
   #enqueue(write) {
@@ -176,7 +197,9 @@ export class Session extends EventTarget {
       const start = performance.now();
       const answer = await this.match({ explain: true });
       this.rankingMs = performance.now() - start;
-      if (asked === this.#asked) this.#adopt(answer);
+      if (asked !== this.#asked) return;
+      this.#unseen = [];
+      this.#adopt(answer);
     } catch (error) {
       this.dispatchEvent(new CustomEvent("failure", { detail: error }));
     }

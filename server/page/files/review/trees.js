@@ -57,7 +57,7 @@ export function treesTab(session, signal, review) {
   });
 
   const withPair = (decide) => () => {
-    const { source, target } = session.cursor;
+    const [source, target] = [left.selected?.path, right.selected?.path];
     if (source && target) decide(session, source, target);
   };
   const accept = withPair((_, source, target) => confirm(session, source, [target]));
