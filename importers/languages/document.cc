@@ -18,6 +18,7 @@ namespace mkb {
 namespace {
 
 // Builds JSON from yaml-cpp's events, so that aliases are counted as they are copied.
+// NOLINTNEXTLINE(bugprone-exception-escape): making a null Json cannot throw
 class YamlBuilder : public YAML::EventHandler {
  public:
   Json take() { return std::move(document_); }
@@ -73,7 +74,7 @@ class YamlBuilder : public YAML::EventHandler {
   }
 
  private:
-  struct Value {
+  struct Value {  // NOLINT(bugprone-exception-escape)
     Json json;
     size_t bytes = sizeof(Json);
     size_t depth = 0;

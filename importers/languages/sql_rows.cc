@@ -11,10 +11,10 @@ namespace mkb {
 namespace {
 
 // Where the values of a statement's rows go.
-class RowSink {
+class InsertedRows {
  public:
   // `head` names the table, and its columns unless they are `listed`.
-  RowSink(SqlScript& script, const SqlToken& start, Tokens head, std::vector<Tokens> listed = {})
+  InsertedRows(SqlScript& script, const SqlToken& start, Tokens head, std::vector<Tokens> listed = {})
       : script_(script), start_(start) {
     if (take(head, "or")) take_piece(head);
     while (head.size() > 1 && head[1].is_name() &&
@@ -107,7 +107,7 @@ void add_token(SqlScript& script, std::vector<SqlToken>& tokens) {
 }
 
 void read_inserted_rows(SqlScript& script, const SqlToken& start, Tokens head) {
-  RowSink sink(script, start, head);
+  InsertedRows rows(script, start, head);
   SqlScanner& scanner = script.scanner;
   std::vector<SqlToken> row;
   do {
@@ -127,7 +127,7 @@ void read_inserted_rows(SqlScript& script, const SqlToken& start, Tokens head) {
     }
     pair_brackets(row);
     const auto values = comma_separated(Tokens(row).subspan(1, row.size() - 2));
-    sink.add_row(values.size(), [&](size_t i) { return literal_value(values[i]); });
+    rows.add_row(values.size(), [&](size_t i) { return literal_value(values[i]); });
   } while (scanner.peek().is(",") && scanner.next().is(","));
 }
 
@@ -142,7 +142,7 @@ void read_assigned_row(SqlScript& script, const SqlToken& start, Tokens head, To
     names.push_back(assignment.first(assignment.size() - value->size() - 1));
     values.push_back(*value);
   }
-  RowSink(script, start, head, names).add_row(values.size(), [&](size_t i) { return literal_value(values[i]); });
+  InsertedRows(script, start, head, names).add_row(values.size(), [&](size_t i) { return literal_value(values[i]); });
 }
 
 void read_copied_rows(SqlScript& script, const SqlToken& start, Tokens statement) {
@@ -151,7 +151,7 @@ void read_copied_rows(SqlScript& script, const SqlToken& start, Tokens statement
     if (after(statement, "from")) script.note(start.text, "COPY takes its rows from another file, which was not read.");
     return;
   }
-  RowSink sink(script, start, statement);
+  InsertedRows rows(script, start, statement);
   auto settings = parse_copy_options(*options);
   if (settings && settings->contains("format") && ascii_lower(settings->at("format")) != "text") settings.reset();
   if (!settings) script.note(start.text, "only COPY's text format is sampled, so these rows were not read.");
@@ -175,7 +175,7 @@ void read_copied_rows(SqlScript& script, const SqlToken& start, Tokens statement
         from = i + 1;
       }
     }
-    sink.add_row(cells.size(),
+    rows.add_row(cells.size(),
                  [&](size_t i) { return cells[i] == null ? std::nullopt : std::optional(unescaped(cells[i])); });
   }
   script.scanner.fail(

@@ -146,7 +146,8 @@ bool SqlScanner::is_bracketed_name() const {
     return false;
   const bool attached =
       at_ > 0 && (is_sql_letter(at(at_ - 1)) || is_sql_digit(at(at_ - 1)) || at(at_ - 1) == ')' || at(at_ - 1) == ']');
-  return ahead[0] != '\'' && ahead[0] != '[' && !(attached && ahead.find_first_not_of("0123456789") == close);
+  const bool subscript = attached && ahead.find_first_not_of("0123456789") == close;
+  return ahead[0] != '\'' && ahead[0] != '[' && !subscript;
 }
 
 SqlToken SqlScanner::cut(SqlToken::Kind kind, size_t end) const {
