@@ -199,7 +199,8 @@ class Applier {
       return found == rule.values.end() ? first : std::string_view(found->second);
     }
     if (rule.kind == Rule::Kind::date_format) {
-      if (std::optional<std::string> date = reformat_date(made_, rule)) return made_ = *std::move(date);
+      std::optional<std::string> date = reformat_date(made_, rule);
+      if (date) return made_ = *std::move(date);
       if (!made_.empty()) problem = "does not follow the date rule's pattern";
       return first;
     }

@@ -32,10 +32,13 @@ struct DatePart {
 
 void add_date_parts(std::string_view pattern, std::vector<DatePart>& parts) {
   for (size_t i = 0; i < pattern.size(); ++i) {
-    if (pattern[i] != '%' || (++i < pattern.size() && pattern[i] == '%')) {
+    const bool escaped = pattern[i] == '%';
+    if (escaped) ++i;
+    const char field = i < pattern.size() && pattern[i] != '\0' ? pattern[i] : '?';
+    if (!escaped || field == '%') {
       if (parts.empty() || parts.back().field != 0) parts.emplace_back();
       parts.back().text += pattern[i];
-    } else if (const char field = i < pattern.size() ? pattern[i] : '?'; field == 'F' || field == 'T') {
+    } else if (field == 'F' || field == 'T') {
       add_date_parts(field == 'F' ? "%Y-%m-%d" : "%H:%M:%S", parts);
     } else {
       parts.push_back({field});

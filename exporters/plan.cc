@@ -43,15 +43,15 @@ std::string common_table(const Schema& schema, const std::set<std::string>& path
 }
 
 // An inner element is a column too if it is in `used`.
-std::vector<Column> columns_of(const Schema& schema, const std::string& table, const std::set<std::string>& used) {
-  std::vector<Column> columns;
+std::vector<FlatColumn> columns_of(const Schema& schema, const std::string& table, const std::set<std::string>& used) {
+  std::vector<FlatColumn> columns;
   std::unordered_map<std::string, int> namesakes;
   for (const Element& element : schema.elements) {
     if (!used.contains(element.path) && !(is_below(element.path, table) && element.holds_value())) continue;
     columns.push_back({&element, path_name(element.path)});
     ++namesakes[columns.back().name];
   }
-  for (Column& column : columns) {
+  for (FlatColumn& column : columns) {
     if (namesakes[column.name] == 1 || column.element->path == table) continue;
     column.name = fmt::format("{}", fmt::join(path_names(column.element->path.substr(table.size())), "."));
   }
@@ -75,7 +75,7 @@ std::vector<bool> demanded_elements(const Schema& schema, const std::string& tab
   return demanded;
 }
 
-void put_in_order(PlannedColumn& output, const std::vector<Column>& inputs) {
+void put_in_order(PlannedColumn& output, const std::vector<FlatColumn>& inputs) {
   std::unordered_map<std::string_view, size_t> places;
   const size_t listed = output.rule == nullptr ? 0 : output.rule->sources.size();
   for (size_t i = 0; i < listed; ++i) places.try_emplace(output.rule->sources[i], i);
@@ -138,9 +138,9 @@ Plan plan_query(const MappedSchemas& mapped, const std::string& target_table) {
     if (is_used(pair)) sources_of[pair.target].push_back(input_at.at(pair.source));
   }
 
-  const std::vector<Column> columns = columns_of(mapped.target, into, targets);
+  const std::vector<FlatColumn> columns = columns_of(mapped.target, into, targets);
   const std::vector<bool> demanded = demanded_elements(mapped.target, into, targets);
-  for (const Column& column : columns) {
+  for (const FlatColumn& column : columns) {
     const std::string& path = column.element->path;
     const auto rule = mapping.rules.find(path);
     PlannedColumn output{column, std::move(sources_of[path]), rule == mapping.rules.end() ? nullptr : &rule->second};

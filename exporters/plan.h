@@ -10,12 +10,12 @@
 namespace mkb {
 
 // Nested elements are flattened: a column's name is its element's or, where two share that, its path joined with dots.
-struct Column {
+struct FlatColumn {
   const Element* element;
   std::string name;
 };
 
-struct PlannedColumn : Column {
+struct PlannedColumn : FlatColumn {
   std::vector<size_t> sources;  // in Plan::inputs, in the order of use
   const Rule* rule = nullptr;
   bool required = false;  // and not only inside an optional part that is left empty
@@ -26,7 +26,7 @@ struct PlannedColumn : Column {
 
 struct Plan {
   std::string source_table;  // empty if the source has no tables
-  std::vector<Column> inputs;
+  std::vector<FlatColumn> inputs;
   std::vector<PlannedColumn> outputs;
   std::vector<std::string> obstacles;  // sentences, each with its fix; the plan can be run only if there are none
 };

@@ -102,7 +102,8 @@ std::map<std::string, std::string> remembered_values(std::span<const Mapping> ma
     for (const auto& [from, to] : rule->second.values) {
       // One source's code 1 says nothing of another's.
       if (from.find_first_not_of("0123456789") == std::string::npos) continue;
-      if (std::string& known = remembered.try_emplace(from, to).first->second; known != to) known.clear();
+      std::string& known = remembered.try_emplace(from, to).first->second;
+      if (known != to) known.clear();
     }
   }
   return remembered;

@@ -78,7 +78,7 @@ class RowSplitter {
   static void on_row(int end, void* self) {
     auto& splitter = *static_cast<RowSplitter*>(self);
     const bool blank = splitter.ends_.size() == (splitter.rows_.empty() ? 0 : splitter.rows_.back());
-    if (!(blank && end == '\n' && splitter.last_end_ == '\r')) splitter.rows_.push_back(splitter.ends_.size());
+    if (!blank || end != '\n' || splitter.last_end_ != '\r') splitter.rows_.push_back(splitter.ends_.size());
     splitter.last_end_ = end;
   }
 

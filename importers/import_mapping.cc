@@ -28,7 +28,7 @@ class ElementFinder {
       std::string tail;
       std::string_view path = element.path;
       for (size_t size = 0; size < kLongestTail && !path.empty(); ++size, path = parent_path(path)) {
-        tail = path_name(path) + (size == 0 ? "" : "." + tail);
+        tail.insert(0, path_name(path).append(size == 0 ? "" : "."));
         if (!tail.starts_with('/')) exact_[tail].push_back(&element);
         std::vector<const Element*>& alike = loose_[folded(tail)];
         if (alike.empty() || alike.back() != &element) alike.push_back(&element);

@@ -151,7 +151,8 @@ class SheetCollector {
  public:
   explicit SheetCollector(std::optional<int> header_row)
       : reader(header_row, [this](const Row& row) {
-          if ((cells_ += row.cells.size()) > kMaxMappingCells) {
+          cells_ += row.cells.size();
+          if (cells_ > kMaxMappingCells) {
             throw Error(Fault::too_large, fmt::format("The file has more than {} cells. Split it.", kMaxMappingCells));
           }
           rows_.push_back({row.number, {row.cells.begin(), row.cells.end()}});
