@@ -28,6 +28,11 @@ std::optional<int64_t> Call::integer(std::string_view name, int64_t min, int64_t
   throw Problem(400, fmt::format("The parameter `{}` must be a whole number from {} to {}.", name, min, max));
 }
 
+std::string Call::filter(std::string_view name) const {
+  if (!query.contains(name) || !text(name).empty()) return text(name);
+  throw Problem(400, fmt::format("The parameter `{}` is empty. Give an id, or leave it out.", name));
+}
+
 PageRequest Call::page() const { return {text("after"), static_cast<size_t>(integer("limit", 1, 1000).value_or(100))}; }
 
 ImportOptions Call::import_options() const {

@@ -25,6 +25,7 @@ struct Call {
   std::string text(std::string_view name) const { return value_of(query, name); }
   bool flag(std::string_view name) const;
   std::optional<int64_t> integer(std::string_view name, int64_t min, int64_t max) const;
+  std::string filter(std::string_view name) const;  // text that may be missing, but not empty
   PageRequest page() const;
   ImportOptions import_options() const;
 

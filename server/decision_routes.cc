@@ -24,7 +24,7 @@ Response domain_response(const StoredDomain& stored) { return tagged(json_respon
 }  // namespace
 
 Response list_mappings(const Call& call) {
-  return json_response(call.kb.mappings(call.page(), call.text("source"), call.text("target")));
+  return json_response(call.kb.mappings(call.page(), call.filter("source"), call.filter("target")));
 }
 
 Response get_mapping(const Call& call) { return mapping_response(call.kb.mapping(call.names[0], call.names[1])); }
@@ -61,7 +61,9 @@ Response get_suggestions(const Call& call) {
 }
 
 Response list_history(const Call& call) {
-  return json_response(call.kb.history(call.page(), call.text("schema"), call.text("target")));
+  const std::string schema = call.filter("schema"), target = call.filter("target");
+  if (schema.empty() && !target.empty()) throw Problem(400, "`target` names half of a mapping. Give `schema` too.");
+  return json_response(call.kb.history(call.page(), schema, target));
 }
 
 Response get_change(const Call& call) { return json_response(call.kb.audit_record(call.number())); }

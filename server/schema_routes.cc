@@ -56,6 +56,7 @@ std::vector<BulkLine> bulk_lines(std::string_view body) {
       throw Problem(413, fmt::format("There are more than {} lines. Send them in parts.", kMaxBulkLines));
     }
   }
+  if (lines.empty()) throw Problem(400, "The body is empty. Send a schema on each line.");
   return lines;
 }
 

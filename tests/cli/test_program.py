@@ -5,6 +5,7 @@ import json
 import os
 import pty
 import re
+import shlex
 import socket
 import subprocess
 from pathlib import Path
@@ -112,11 +113,13 @@ def test_every_command_has_examples():
         ("list --data a --server b", 2, "not both"),
         ("confirm a b ph --data kb", 2, "/ph=/contact/phone"),
         ("import orders.csv ./orders.csv --data kb", 2, "--id"),
+        ("import missing.csv --data kb", 1, "missing.csv"),
+        ("forget orders '' --data kb", 2, "TARGET is empty"),
         ("serve --data kb --host 0.0.0.0", 1, "--tokens"),
     ],
 )
 def test_a_mistake_is_named_and_changes_nothing(arguments, code, words):
-    assert words in run(*arguments.split(), code=code).stderr
+    assert words in run(*shlex.split(arguments), code=code).stderr
     assert sorted(os.listdir()) == ["crm.mkb.json", "orders.csv"]
 
 

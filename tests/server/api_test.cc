@@ -58,6 +58,9 @@ TEST_F(Api, RefusesBadRequestsAndChangesNothing) {
   EXPECT_THAT(send({"PUT", kPair, R"({"unmatched": ["/nope"]})"}), IsProblem(400, "/nope"));
   EXPECT_THAT(send({"POST", "/v1/match", "{\"source\": \"\xff"}), IsProblem(400, "JSON"));
   EXPECT_THAT(send({"POST", "/v1/match", R"({"source": "orders"})"}), IsProblem(400, "target"));
+  EXPECT_THAT(send({"GET", "/v1/mappings?target="}), IsProblem(400, "empty"));
+  EXPECT_THAT(send({"GET", "/v1/history?target=crm"}), IsProblem(400, "schema"));
+  EXPECT_THAT(send({"POST", "/v1/schemas"}), IsProblem(400, "empty"));
   EXPECT_THAT(send({"POST", "/v1/search", "{}"}), IsProblem(400, "words"));
   EXPECT_THAT(send({"POST", "/v1/jobs", R"({"kind": "rest"})"}), IsProblem(400, "retrain"));
   EXPECT_THAT(send({"GET", "/v1/jobs/first"}), IsProblem(404, "first"));

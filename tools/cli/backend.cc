@@ -64,7 +64,6 @@ std::string data_folder(const Arguments& arguments) {
 
 std::string server_url(const Arguments& arguments) {
   if (arguments.has("--data") && arguments.has("--server")) throw Misuse("Give --data or --server, not both.");
-  if (arguments.has("--server") && arguments.text("--server").empty()) throw Misuse("--server is empty. Give a URL.");
   return arguments.has("--data") ? "" : arguments.text("--server", environment("MKB_SERVER"));
 }
 

@@ -44,12 +44,14 @@ void print_statistics(const Json& statistics) {
 
 // The schema, or with a TARGET the mapping.
 std::string named_thing(const Arguments& arguments) {
-  if (arguments.has("TARGET") && arguments.has("--version")) throw Misuse("--version is for a schema. Name only one.");
   return arguments.has("TARGET") ? v1({"mappings", arguments.text("ID"), arguments.text("TARGET")})
                                  : v1({"schemas", arguments.text("ID")}, {{"version", arguments.text("--version")}});
 }
 
 Exit run_show(const Arguments& arguments) {
+  if (arguments.has("--version") && arguments.has("ID") == arguments.has("TARGET")) {
+    throw Misuse("--version is for a schema. Name one.");
+  }
   const Json answer =
       Backend(arguments, Access::read_only).get(arguments.has("ID") ? named_thing(arguments) : v1({"stats"}));
   if (answered_in_json(arguments, answer)) return kDone;

@@ -56,7 +56,7 @@ std::vector<std::string> schema_ids(const std::vector<fs::path>& files, const Ar
 Json import_schemas(const std::vector<fs::path>& files, const Arguments& arguments) {
   const std::vector<std::string> ids = schema_ids(files, arguments);
   const ImportOptions options = import_options(arguments);
-  Backend backend(arguments, Access::create);
+  std::optional<Backend> backend;  // so that no store is made for files that cannot be read
   ProgressBar bar("Importing");
   Json results = Json::array();
   std::string batch;
@@ -75,7 +75,8 @@ Json import_schemas(const std::vector<fs::path>& files, const Arguments& argumen
       results[i]["detail"] = error.what();
     }
     if (batch.empty() || (batch.size() < kBatchBytes && i + 1 < files.size())) continue;
-    const Json answer = parse_json(backend.send({"POST", v1({"schemas"}), std::exchange(batch, {})}).body);
+    if (!backend) backend.emplace(arguments, Access::create);
+    const Json answer = parse_json(backend->send({"POST", v1({"schemas"}), std::exchange(batch, {})}).body);
     for (size_t line = 0; const size_t file : std::exchange(batched, {})) {
       const Json& result = answer.at("results").at(line++);
       results[file].update(

@@ -58,6 +58,13 @@ Exit run_program(int argc, char** argv) {
   }
   for (const Command& command : all) {
     if (!app.got_subcommand(command.name)) continue;
+    // An unset shell variable must not turn `mkb list mappings "$ID"` into a wider command.
+    for (const Option& option : command.options) {
+      const bool flag = option.name.starts_with('-') && option.value.empty();
+      if (!flag && arguments.has(option.name) && arguments.text(option.name).empty()) {
+        throw Misuse(option.name + " is empty. Give it a value.");
+      }
+    }
     const Exit exit = command.run(arguments);
     if (!std::cout.flush()) throw Error(Fault::unavailable, "The output could not be written. Check the disk's space.");
     return exit;
