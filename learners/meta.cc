@@ -8,8 +8,8 @@ namespace mkb {
 namespace {
 
 constexpr double kLessonUnit = 1 << 20;
-constexpr float kMetaGain = 0.8F;
-constexpr float kMetaBias = -5.5F;
+constexpr float kMetaGain = 0.55F;
+constexpr float kMetaBias = -3.5F;
 constexpr float kRejectionWeight = 3;
 constexpr size_t kLessonCells = 500'000;  // scores held at once
 
@@ -74,8 +74,6 @@ MetaVector meta_inputs(const Predictions& predictions, Eigen::Index query, Eigen
   return inputs;
 }
 
-float belief(const MetaVector& weights, const MetaVector& inputs) { return sigmoid(weights.dot(inputs)); }
-
 Scores beliefs(const MetaVector& weights, const Predictions& predictions) {
   Scores sum = Scores::Zero(predictions[0].classes.rows(), predictions[0].classes.cols());
   Scores answered = sum + 1e-6F;
@@ -116,7 +114,7 @@ std::map<int, Lesson> lessons_of(const Link& link, bool source_side) {
         const bool judged = decided != verdict->second.end();
         const bool positive = judged ? decided->second : query == far.size() + verdict->first;
         const float believed = usual(query, pupil);
-        if (!judged && believed < 0.02F) continue;
+        if (!judged && believed < 0.1F) continue;
         const float weight = judged && !positive ? kRejectionWeight : 1;
         const MetaVector inputs = meta_inputs(predictions, query, pupil);
         const float error = (positive ? 1.0F : 0.0F) - believed;

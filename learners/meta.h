@@ -32,8 +32,6 @@ struct Lesson {
 // The scores of one query for one class. The learners that answer make up for those that abstain.
 MetaVector meta_inputs(const Predictions& predictions, Eigen::Index query, Eigen::Index label);
 
-float belief(const MetaVector& weights, const MetaVector& inputs);
-
 // Every query's belief under the same weights for every class.
 Scores beliefs(const MetaVector& weights, const Predictions& predictions);
 

@@ -11,24 +11,22 @@ namespace {
 
 constexpr float kPriorPairs = 40;     // what an earlier calibration is worth beside new outcomes
 constexpr float kPriorStiffness = 6;  // and how firmly it holds the slope and the shift
-constexpr float kLeastGate = 0.75F;   // however good the rest, a pair this doubtful is never let through with them
 
 }  // namespace
 
 float Calibration::probability(float log_odds) const { return sigmoid(slope * log_odds + shift); }
 
 float Calibration::gate(double precision) const {
-  float lowest = 2;
+  float lowest = std::numeric_limits<float>::infinity();
   float passed = 0;
   float passed_right = 0;
   for (size_t step = kSteps; step-- > 0;) {
     passed += seen[step];
     passed_right += right[step];
     // A fraction of one more error is assumed, so that a short lucky run opens no gate.
-    if (seen[step] > 0 && passed_right >= precision * (passed + 0.2F))
-      lowest = probability(static_cast<float>(step) * kStep);
+    if (seen[step] > 0 && passed_right >= precision * (passed + 0.2F)) lowest = static_cast<float>(step) * kStep;
   }
-  return std::max(lowest, std::min(kLeastGate, static_cast<float>(precision)));
+  return lowest;
 }
 
 Calibration Calibration::updated(std::span<const Outcome> outcomes) const {
@@ -38,9 +36,9 @@ Calibration Calibration::updated(std::span<const Outcome> outcomes) const {
     next.seen[step] *= scale;
     next.right[step] *= scale;
   }
-  for (const auto [log_odds, is_right, weight] : outcomes) {
-    if (log_odds < 0) continue;
-    const size_t step = std::min(kSteps - 1, static_cast<size_t>(log_odds / kStep));
+  for (const auto [log_odds, sureness, is_right, weight] : outcomes) {
+    if (sureness < 0) continue;
+    const size_t step = std::min(kSteps - 1, static_cast<size_t>(sureness / kStep));
     next.seen[step] += weight;
     next.right[step] += is_right ? weight : 0;
   }
@@ -48,7 +46,7 @@ Calibration Calibration::updated(std::span<const Outcome> outcomes) const {
   for (int round = 0; round < 12; ++round) {  // Newton's method on the logistic likelihood, in short steps
     Eigen::Vector2d gradient = stiffness * Eigen::Array2d(slope - next.slope, shift - next.shift);
     Eigen::Matrix2d curvature = stiffness.matrix().asDiagonal();
-    for (const auto [log_odds, is_right, weight] : outcomes) {
+    for (const auto [log_odds, sureness, is_right, weight] : outcomes) {
       const Eigen::Vector2d input(log_odds, 1);
       const double p = next.probability(log_odds);
       gradient += weight * ((is_right ? 1 : 0) - p) * input;

@@ -94,6 +94,12 @@ class Kinship {
   boost::unordered_flat_map<int, float> most_for_source_, most_for_target_;
 };
 
+std::vector<int> grandparents(const SchemaProfile& schema) {
+  std::vector<int> found = schema.parents;
+  for (int& above : found) above = above >= 0 && schema.parents[above] >= 0 ? schema.parents[above] : above;
+  return found;
+}
+
 // Some targets go together: a source that was mapped to one was mapped to the other too.
 class Companions {
  public:
@@ -142,6 +148,20 @@ void revise(std::span<float> log_odds, std::span<const size_t> rows, std::span<c
   for (size_t i = 0; i < rows.size(); ++i) log_odds[rows[i]] = revised[i];
 }
 
+std::vector<float> sureness_of(const Sheet& sheet, std::span<const float> log_odds) {
+  constexpr float kHarmless = -3.5F;
+  const std::vector<float>& inner = sheet["both inner"].values;
+  std::vector<float> sureness(log_odds.size());
+  std::ranges::transform(log_odds, inner, sureness.begin(),
+                         [](float odds, float is_inner) { return odds - 2 * is_inner; });
+  for (const auto end : {&Pair::source, &Pair::target}) {
+    const std::vector<float> rivals = best_rivals(sheet.pairs, log_odds, end);
+    for (size_t i = 0; i < rivals.size(); ++i)
+      sureness[i] -= rivals[i] > kHarmless ? std::min(rivals[i], 0.0F) - kHarmless : 0;
+  }
+  return sureness;
+}
+
 Sheet with_context(const Sheet& sheet, std::span<const float> log_odds, std::span<const size_t> rows,
                    const MatchInput& input) {
   const SchemaProfile& source = *input.source;
@@ -176,6 +196,10 @@ Sheet with_context(const Sheet& sheet, std::span<const float> log_odds, std::spa
   add("siblings", kRises, [&](int s, int t) { return siblings.support(s, t) / static_cast<float>(family_size(s)); });
   add("siblings' share", kRises, [&](int s, int t) { return siblings.source_share(s, t); });
   add("siblings' column share", kRises, [&](int s, int t) { return siblings.target_share(s, t); });
+  const std::vector<int> source_elders = grandparents(source);
+  const std::vector<int> target_elders = grandparents(target);
+  const Kinship cousins(opinion, source_elders, target_elders);
+  add("cousins", kRises, [&](int s, int t) { return cousins.source_share(s, t) + cousins.target_share(s, t); });
   add("children", kRises, [&](int s, int t) {
     const size_t sizes = source_children[s].size() * target_children[t].size();
     return sizes == 0 ? kAbstain : siblings.between(s, t) / std::sqrt(static_cast<float>(sizes));

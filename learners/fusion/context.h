@@ -16,4 +16,8 @@ Sheet with_context(const Sheet& sheet, std::span<const float> log_odds, std::spa
 // Takes a later pass's log-odds for the shortlisted rows. The others only lose ground.
 void revise(std::span<float> log_odds, std::span<const size_t> rows, std::span<const float> revised);
 
+// The log-odds, less what a live rival in the row or the column takes away. The gate goes by this: likely pairs that
+// are wrong mostly have such a rival, or join inner elements, on which people differ.
+std::vector<float> sureness_of(const Sheet& sheet, std::span<const float> log_odds);
+
 }  // namespace mkb

@@ -6,7 +6,7 @@ namespace {
 // The encoder's time grows with the tokens, and little is gained past these.
 constexpr int kNameTokens = 16;
 constexpr int kSampleTokens = 10;
-constexpr int kWholeTokens = 24;
+constexpr int kWholeTokens = 28;
 constexpr size_t kWholeSampleBytes = 15;  // and on to the end of that value
 
 // A word that weighs less is in too many of its schema's elements to tell them apart.

@@ -41,6 +41,7 @@ Fusion::Fusion(const FusionModel& model, Sheet evidence, const MatchInput& input
     context_ = with_context(sheet_, log_odds_, rows, input);
     revise(log_odds_, rows, pass.predict(context_));
   }
+  sureness_ = sureness_of(sheet_, log_odds_);
 }
 
 std::map<std::string, double> Fusion::shares(Pair pair) const {

@@ -30,6 +30,7 @@ class Fusion {
 
   const std::vector<Pair>& pairs() const { return sheet_.pairs; }
   const std::vector<float>& log_odds() const { return log_odds_; }  // not yet calibrated
+  const std::vector<float>& sureness() const { return sureness_; }
 
   // Each kind of evidence's share of what speaks for a pair; empty for one that is no candidate.
   std::map<std::string, double> shares(Pair pair) const;
@@ -37,7 +38,7 @@ class Fusion {
  private:
   const FusionModel& model_;
   Sheet sheet_, context_;
-  std::vector<float> log_odds_;
+  std::vector<float> log_odds_, sureness_;
 };
 
 }  // namespace mkb

@@ -6,8 +6,9 @@
 namespace mkb {
 namespace {
 
-constexpr float kGlobalShrinkage = 2;
-constexpr float kLabelShrinkage = 3;
+constexpr float kGlobalShrinkage = 4;
+constexpr float kLabelShrinkage = 4;
+constexpr float kPriorKept = 0.5F;
 
 Scores rows_summing_to_one(const Scores& scores) { return scores.colwise() / scores.rowwise().sum().max(1e-20F); }
 
@@ -55,8 +56,8 @@ Scores fit_learner_weights(const std::vector<Scores>& predicted, const Scores& t
   const Eigen::VectorXf global = least_squares(all_grams, moments.rowwise().sum(), prior, kGlobalShrinkage);
   Scores weights(prior.size(), truth.cols());
   for (Eigen::Index label = 0; label < truth.cols(); ++label) {
-    // A little of the prior stays in, so that a learner that was of no use here still breaks ties.
-    weights.col(label) = least_squares(grams[label], moments.col(label), global, kLabelShrinkage) + 0.1F * prior;
+    // Some of the prior stays in: a learner that was of no use for these sources may be for the next.
+    weights.col(label) = least_squares(grams[label], moments.col(label), global, kLabelShrinkage) + kPriorKept * prior;
   }
   return weights;
 }

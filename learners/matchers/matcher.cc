@@ -78,7 +78,7 @@ void rank_as_lsd(const MatchInput& input, const Learnt& learnt, const Stacking& 
     }
     ranking.take(first, scores.colwise() / scores.rowwise().sum().max(1e-20F));
   });
-  ranking.repeat_cost = 1.5F;
+  ranking.repeat_cost = 1.2F;
   ranking.nesting_cost = 0.3F;
 }
 
@@ -96,25 +96,34 @@ float best_f1_bar(std::vector<float> probabilities) {
   return std::max(best / 2, 0.15F);
 }
 
-void rank_by_fusion(const MatchInput& input, const Learnt& learnt, const Calibration& calibration, Fusion fusion,
-                    Ranking& ranking) {
+void rank_by_fusion(const MatchInput& input, const Learnt& learnt, const Calibration& calibration, double precision,
+                    Fusion fusion, Ranking& ranking) {
+  const float gate = calibration.gate(precision);
   std::vector<std::map<int, float>> rows(input.source->size());
   for (size_t i = 0; i < fusion.pairs().size(); ++i) {
     rows[fusion.pairs()[i].source][fusion.pairs()[i].target] = calibration.probability(fusion.log_odds()[i]);
+    if (fusion.sureness()[i] >= gate) ranking.sure.insert(fusion.pairs()[i]);
   }
   for (const auto& [pair, share] : recognitions(input, learnt)) {
     float& score = rows[pair.source][pair.target];
     score = sigmoid(logit(std::max(score, 0.02F * share)) + 5.5F * share - 1.5F);
+    if (share < 0.5F) ranking.sure.erase(pair);
   }
   for (const auto& [s, targets] : precedents(input)) {
-    for (auto& [t, score] : rows[s]) score *= 0.1F;
-    for (const int t : targets) rows[s][t] = std::max(kPrecedentScore, 10 * rows[s][t]);
+    for (auto& [t, score] : rows[s]) {
+      if (std::ranges::count(targets, t) == 0) score *= 0.1F;
+    }
+    for (const int t : targets) {
+      rows[s][t] = std::max(kPrecedentScore, rows[s][t]);
+      if (precision <= kPrecedentScore) ranking.sure.insert({s, t});
+    }
   }
   std::set<Pair> carried;
   if (input.history.own) carried.insert(input.history.own->carried.begin(), input.history.own->carried.end());
   for (const auto [s, t] : carried) {
     for (auto& [other, score] : rows[s]) score *= carried.contains({s, other}) ? 1 : 1 - kCarriedScore;
     rows[s][t] = std::max(rows[s][t], kCarriedScore);
+    ranking.sure.erase({s, t});
   }
   std::vector<float> all;
   for (int s = 0; s < input.source->size(); ++s) {
@@ -179,9 +188,7 @@ MatchAnswer Matcher::match(const MatchInput& input, const Learnt& learnt, const 
   Ranking ranking(input, options, std::move(demanded));
   if (options.method == Method::automatic) {
     const Calibration& calibration = learnt.calibration ? *learnt.calibration : model_.calibration(input.history);
-    rank_by_fusion(input, learnt, calibration, fuse(input), ranking);
-    ranking.gate =
-        std::min(calibration.gate(options.precision), std::max(kPrecedentScore, static_cast<float>(options.precision)));
+    rank_by_fusion(input, learnt, calibration, options.precision, fuse(input), ranking);
   } else if (options.method == Method::lsd) {
     rank_as_lsd(input, learnt, *stackings_.get(input, chosen_learners(options)), ranking);
   } else {

@@ -4,6 +4,8 @@
 #include <cmath>
 #include <map>
 
+#include "learners/meta.h"
+
 namespace mkb {
 namespace {
 
@@ -94,7 +96,7 @@ std::vector<UnfilledTarget> unfilled_targets(const SchemaProfile& target, const 
 Proposal propose(const MatchInput& input, const Ranking& ranking, LabellingProblem problem) {
   const size_t size = ranking.rows.size();
   Proposal proposal{std::vector<std::vector<int>>(size), std::vector(size, Decision::none)};
-  std::vector<bool> carried(size);
+
   problem.source = {input.source->paths, input.source->parents};
   problem.target = {input.target->paths, input.target->parents};
   problem.nesting_cost = ranking.nesting_cost;
@@ -105,7 +107,7 @@ Proposal propose(const MatchInput& input, const Ranking& ranking, LabellingProbl
       proposal.decisions[s] = Decision::confirmed;
     }
     for (const int s : own->unmatched) proposal.decisions[s] = Decision::confirmed;
-    for (const Pair pair : own->carried) carried[pair.source] = true;
+
     problem.confirmed = proposal.targets;
   }
   problem.options.resize(size);
@@ -125,20 +127,26 @@ Proposal propose(const MatchInput& input, const Ranking& ranking, LabellingProbl
       proposal.targets[s] = {labelling.labels[s]};
   }
 
+  std::vector<float> claims(input.target->size());  // the highest score of a source whose first target it is
+  for (size_t s = 0; s < size; ++s) {
+    for (const int t : proposal.targets[s]) claims[t] = std::max(claims[t], score_of(ranking.rows[s], t));
+  }
   const HardConstraints hard(problem);
   for (int s = 0; s < static_cast<int>(size); ++s) {
     std::vector<int>& targets = proposal.targets[s];
     if (proposal.decisions[s] == Decision::confirmed || targets.empty()) continue;
-    const bool sure = score_of(ranking.rows[s], targets[0]) >= ranking.gate && !carried[s];
+    const float first = score_of(ranking.rows[s], targets[0]);
+    const bool sure = first >= 0.5F && ranking.sure.contains({s, targets[0]});
     proposal.decisions[s] = sure ? Decision::accept : Decision::review;
     for (const auto [target, score] : ranking.rows[s]) {
       // A further target that is less likely than not is no reason to hold up a sure one.
       if (problem.one_to_one ||
           score < (sure ? std::max(0.5F, ranking.further_target_bar) : ranking.further_target_bar))
         break;
-      if (target == targets[0] || !hard.allow(proposal.targets, s, target)) continue;
+      const bool both_have_better = logit(std::min(first, claims[target])) > logit(score) + 1;
+      if (target == targets[0] || both_have_better || !hard.allow(proposal.targets, s, target)) continue;
       targets.push_back(target);
-      if (score < ranking.gate) proposal.decisions[s] = Decision::review;
+      if (!ranking.sure.contains({s, target})) proposal.decisions[s] = Decision::review;
     }
   }
   return proposal;

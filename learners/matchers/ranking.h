@@ -29,7 +29,7 @@ struct Ranking {
   float repeat_cost = 0;         // of a target's second source, where nothing is known of the target
   float nesting_cost = 0;        // of an element that lies outside what its label's parent is matched with
   float further_target_bar = 2;  // the score that makes an element's second target part of the proposal
-  float gate = 2;                // the score from which a proposal is accepted
+  std::set<Pair> sure;           // the pairs that pass the gate
 
   // Adds what only the method knows.
   std::function<void(Pair, Explanation&)> explain;

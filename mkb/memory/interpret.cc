@@ -8,7 +8,8 @@ namespace {
 
 constexpr size_t kCopiesRead = 4;  // of an entry's mapped elements
 constexpr size_t kPartnersRead = 6;
-constexpr float kShrinkage = 4;
+constexpr float kShrinkage = 10;
+constexpr float kSharpness = 0.8F;
 constexpr float kLeastBelief = 0.03F;
 constexpr size_t kElementsForAThread = 16;
 
@@ -57,11 +58,11 @@ class Interpreter {
     if (items.empty()) return beliefs;
     const Predictions predictions = predict_all({items, classes, {}, input_.types}, {&query, 1});
     for (int i = 0; i < std::ssize(entries); ++i) {
-      beliefs.emplace_back(entries[i], belief(weights_of(*entries[i]), meta_inputs(predictions, 0, i)));
+      beliefs.emplace_back(entries[i], weights_of(*entries[i]).dot(meta_inputs(predictions, 0, i)));
     }
     // A belief that is far below the best says more about what the element is not.
     const float best = std::ranges::max(beliefs, {}, &Beliefs::value_type::second).second;
-    for (auto& [entry, strength] : beliefs) strength *= strength / best;
+    for (auto& [entry, strength] : beliefs) strength = sigmoid(strength) * std::exp(kSharpness * (strength - best));
     std::erase_if(beliefs, [](const auto& belief) { return !(belief.second >= kLeastBelief); });
     return beliefs;
   }

@@ -69,7 +69,7 @@ Trial run_trial(const Matcher& matcher, MatchInput input) {
   std::map<int, Outcome> firsts;
   for (size_t i = 0; i < fusion.pairs().size(); ++i) {
     const Pair pair = fusion.pairs()[i];
-    const Outcome outcome{fusion.log_odds()[i], std::ranges::binary_search(truth->pairs, pair)};
+    const Outcome outcome{fusion.log_odds()[i], fusion.sureness()[i], std::ranges::binary_search(truth->pairs, pair)};
     const bool matched = std::ranges::binary_search(truth->pairs, pair.source, {}, &Pair::source);
     if (matched || std::ranges::binary_search(truth->unmatched, pair.source) ||
         std::ranges::binary_search(truth->rejected, pair)) {
@@ -171,8 +171,7 @@ std::optional<Training> run_training(const TrainingPlan& plan, const Matcher& ma
       point.elements += trial.elements;
       point.top1 += static_cast<double>(trial.first_right);
       pairs += static_cast<double>(trial.pairs);
-      for (const Outcome& outcome : trial.outcomes)
-        point.accepted += outcome.right && calibration.probability(outcome.log_odds) >= gate ? 1 : 0;
+      for (const Outcome& outcome : trial.outcomes) point.accepted += outcome.right && outcome.sureness >= gate ? 1 : 0;
     }
     point.top1 /= std::max(1.0, static_cast<double>(point.elements));
     point.accepted /= std::max(1.0, pairs);

@@ -73,7 +73,7 @@ std::vector<Setting> settings_of(const Suite& suite) {
     const bool cold = protocol == "cold";
     settings.push_back({protocol, cold ? size_t{1000} : size_t{700}, cold ? 1.5F : 1.0F});
     settings.push_back({.protocol = protocol, .elements = 100, .weight = 0.25F, .encodes = false});
-    settings.push_back({.protocol = protocol, .elements = 200, .weight = 0.3F, .alter = with_thinned_schemas});
+    settings.push_back({.protocol = protocol, .elements = 200, .weight = 0.15F, .alter = with_thinned_schemas});
   }
   if (suite.domains.empty()) return settings;
   settings.push_back({"one", 150, 0.3F});

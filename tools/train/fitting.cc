@@ -38,10 +38,11 @@ std::array<Calibration, 2> calibrate(const std::vector<TrainingCase>& cases,
                                      const std::vector<std::vector<float>>& log_odds) {
   std::array<std::vector<Outcome>, 2> outcomes;
   for (size_t i = 0; i < cases.size(); ++i) {
+    const std::vector<float> sureness = sureness_of(cases[i].sheet, log_odds[i]);
     for (size_t row = 0; row < log_odds[i].size(); ++row) {
       if (cases[i].truths[row] < 0) continue;
       outcomes[cases[i].input.history.of_target.empty() ? 0 : 1].push_back(
-          {log_odds[i][row], cases[i].truths[row] == 1, cases[i].weight});
+          {log_odds[i][row], sureness[row], cases[i].truths[row] == 1, cases[i].weight});
     }
   }
   return {Calibration().updated(outcomes[0]), Calibration().updated(outcomes[1])};
@@ -91,6 +92,7 @@ std::string fit_report(const std::vector<TrainingCase>& cases, const Fit& fit) {
     if (one.altered) continue;
     const Calibration& calibration = fit.model.calibration(one.input.history);
     const float gate = calibration.gate(0.97);
+    const std::vector<float> sureness = sureness_of(one.sheet, fit.log_odds[i]);
     std::map<int, std::pair<float, int>> firsts;
     Sums sums = Sums::Zero();
     double proposed = 0;
@@ -100,7 +102,8 @@ std::string fit_report(const std::vector<TrainingCase>& cases, const Fit& fit) {
       auto& first = firsts[one.sheet.pairs[row].source];
       if (p > first.first) first = {p, one.truths[row]};
       proposed += p >= 0.3F ? 1 : 0;
-      sums += Sums(0, 0, p >= 0.3F ? one.truths[row] : 0, 0, p >= gate ? 1 : 0, p >= gate ? one.truths[row] : 0);
+      sums += Sums(0, 0, p >= 0.3F ? one.truths[row] : 0, 0, sureness[row] >= gate ? 1 : 0,
+                   sureness[row] >= gate ? one.truths[row] : 0);
     }
     for (const auto& [source, first] : firsts) sums[1] += first.second / static_cast<double>(one.matchable);
     sums[0] = 1;
@@ -123,7 +126,7 @@ std::string fit_report(const std::vector<TrainingCase>& cases, const Fit& fit) {
     }
     add_line("MEAN", mean);
   }
-  return report + fmt::format("The gate is at {:.3f}, and at {:.3f} for a target with mappings.\n",
+  return report + fmt::format("The gate is at a sureness of {:.3f}, and at {:.3f} for a target with mappings.\n",
                               fit.model.calibrations[0].gate(0.97), fit.model.calibrations[1].gate(0.97));
 }
 
