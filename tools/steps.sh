@@ -21,7 +21,7 @@ install_build_packages() {
   local libraries
   mapfile -t libraries < <(grep -v '^#' packaging/libraries.txt)
   install_packages "${libraries[@]}" ca-certificates cmake g++ ninja-build python3-venv wordnet-base \
-    libboost-url1.81-dev libcli11-dev libssl-dev prometheus-cpp-dev libxgboost-dev \
+    libboost-url1.81-dev libcli11-dev libssl-dev prometheus-cpp-dev \
     libgmock-dev libgtest-dev librapidcheck-dev
 }
 
