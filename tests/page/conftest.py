@@ -1,28 +1,19 @@
 """Each test gets a new `mkb serve` and a new tab of headless Chromium, and fails if the page logs an error."""
 
-import os
 import shutil
-import subprocess
-from contextlib import ExitStack
 from pathlib import Path
 
-import httpx
 import pytest
 from playwright.sync_api import expect, sync_playwright
+from program import Server, serving
 
-PROGRAM = os.environ.get("MKB", Path(__file__).parents[2] / "build/bin/mkb")
 FILES = Path(__file__).parent / "files"
 
 expect.set_options(timeout=20_000)
 
 
-class Server(httpx.Client):
+class Colleague(Server):
     """The API, as a second reviewer would use it."""
-
-    def call(self, method, path, **arguments):
-        response = self.request(method, f"/v1/{path}", **arguments)
-        assert response.is_success, response.text
-        return response.json()
 
     def add(self, *names):
         for name in names:
@@ -52,13 +43,8 @@ def server_options():
 
 
 @pytest.fixture
-def server(tmp_path, server_options):
-    command = [PROGRAM, "serve", "--data", tmp_path / "store", "--port", "0", "--quiet", *server_options]
-    environment = os.environ | {"MKB_ENCODER": "none", "MKB_AUTO_RETRAIN": "0"}
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=environment) as process, ExitStack() as stack:
-        stack.callback(process.terminate)
-        client = stack.enter_context(Server(base_url=process.stdout.readline().strip(), trust_env=False, timeout=60))
-        client.process = process
+def server(workplace, server_options):
+    with serving(*server_options, client=Colleague) as client:
         yield client
 
 
