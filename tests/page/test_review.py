@@ -197,6 +197,29 @@ def test_trees_join_fold_and_decide(page, server):
     assert ("/order/shipTo/name", "/name") in server.confirmed("order/crm")
 
 
+def test_a_group_is_confirmed_by_keyboard(page, server):
+    server.add("members.csv", "crm.mkb.json")
+    targets = ("/name", "/email", "/gender", "/city", "/country")
+    server.decide(PAIR, DECIDED, rejected=[{"source": "/locker", "target": target} for target in targets])
+    page.goto(f"/#/match/{PAIR}")
+    expect(page.get_by_role("listbox")).to_be_focused()
+    page.keyboard.type("ggc")
+    page.get_by_role("dialog").get_by_role("button", name="Confirm").focus()
+    press(page, "Enter", "as having no match")
+    assert server.call("GET", f"mappings/{PAIR}")["unmatched"] == ["/locker"]
+
+
+def test_inner_elements_show_which_of_their_children_are_matched(page, server):
+    for name in ("a", "b"):
+        schema = json.dumps({"elements": [{"path": f"/buyer/{leaf}"} for leaf in ("city", "fax")]})
+        server.call("PUT", f"schemas/{name}", params={"filename": "s.mkb.json"}, content=schema)
+    server.decide("a/b", {"/buyer": "/buyer", "/buyer/city": "/buyer/city"}, complete=True)
+    page.goto("/#/match/a/b?tab=trees")
+    expect(page.get_by_role("tree")).to_have_count(2)
+    show(page, "buyer")
+    expect(page.locator("mark")).to_have_text(["city", "city"])
+
+
 def test_the_matrix_leads_to_the_pair_under_its_cursor(review):
     show(review, "home town")
     review.keyboard.press("m")
@@ -222,9 +245,10 @@ def test_the_picker_puts_the_exact_name_first_among_5000(page, server):
     page.keyboard.press("p")
     page.keyboard.type("total")
     options = page.get_by_role("dialog").get_by_role("option")
-    expect(options.locator("b")).to_contain_text(["total", "Total", "total_0"])
+    expect(options.locator("b")).to_contain_text([re.compile("^total$", re.IGNORECASE)] * 2 + ["total_"])
+    assert sorted(options.locator("b").all_inner_texts()[:2]) == ["Total", "total"]
     assert options.count() < 50
-    page.keyboard.press("ArrowDown")
+    page.keyboard.type(" z")
     press(page, "Enter", "locker → Total")
     assert server.confirmed("members/wide") == {("/locker", "/z/Total")}
 

@@ -11,11 +11,13 @@ const KEYS = {
     ["N", "No match"],
     ["Shift+A Shift+P", "Add one more target"],
     ["W", "Withdraw the decision"],
+    ["C", "Confirm all that is accepted, or has no match"],
     ["U", "Undo"],
   ],
   Move: [
     ["↓ ↑ J K", "Next and previous element"],
     ["→ ← 1…9", "Show another candidate"],
+    ["G", "Next group"],
     ["F", "Filter the list"],
     ["L T M O", "List, trees, matrix, output"],
     ["E", "Export"],

@@ -49,8 +49,9 @@ const idFor = (filename) =>
     .replace(/(\.mkb|\.schema)?\.[^.]*$/i, "")
     .normalize("NFKD")
     .replace(/\p{M}/gu, "")
-    .replace(/[^\w.-]+/g, "-")
-    .replace(/^[.-]+|-+$/g, "")
+    .replace(/[^\w.-]+/g, " ")
+    .replace(/^[. ]+| $/g, "")
+    .replaceAll(" ", "_")
     .slice(0, 200) || "schema";
 
 /** Resolves to the schema's id, or to undefined. A stored schema gets a new version only if the user says so. */

@@ -1,7 +1,7 @@
 // What a reviewer can decide. Each is one patch of the mapping, and says what it did.
 import { ask, dialog, notify } from "../ui/dialogs.js";
 import { h } from "../ui/dom.js";
-import { pickElement } from "../ui/picker.js";
+import { pickElement, preview } from "../ui/picker.js";
 import { count, trail } from "../ui/text.js";
 import { table } from "../ui/widgets.js";
 import { decisionsOn } from "./session.js";
@@ -101,6 +101,8 @@ export function takenBy(session, target, source) {
 export const pickTarget = (session, source) =>
   pickElement(`Target for ${session.sourceName(source)}`, session.target.elements, {
     note: (target) => takenBy(session, target, source),
+    scores: new Map(session.matches.get(source).candidates.map(({ target, score }) => [target, score])),
+    hint: preview(session.sources.get(source)),
   });
 
 /** Asks whose decision stands, when someone else has decided the same thing. Resolves to true for this reviewer's. */

@@ -1,6 +1,6 @@
 // One source element beside one of its candidates, with the reason and the alternatives.
 import { h } from "../ui/dom.js";
-import { borrowSamples, distinctValues, elementCard } from "../ui/element.js";
+import { borrowSamples, distinctValues, elementCard, familyOf } from "../ui/element.js";
 import { preview } from "../ui/picker.js";
 import { link, nameOf, percent } from "../ui/text.js";
 import { badge, emptyState, kbd, meter, pathLabel } from "../ui/widgets.js";
@@ -24,6 +24,7 @@ function reason({ explanation }) {
     h("p.sentence", sentence),
     h(
       "div.evidence",
+      shares.length > 0 && h("span.caption", fused ? "Weight of evidence" : "Learners"),
       shares.map(([kind, share]) => h("span", kind.replaceAll("_", " "), meter(share))),
       support.length > 0 && h("span.precedents", "Like", support.slice(0, 3).map(precedent)),
     ),
@@ -76,9 +77,17 @@ function remark({ decision, targets, general }) {
   return decision === "confirmed" ? "Decided: this element has no match." : "Nothing fits well. These are the nearest.";
 }
 
+/** The relatives of each element that are proposed or confirmed for relatives of the other: [sources, targets]. */
+function joinedRelatives(session, source, target) {
+  const theirs = new Set(target ? familyOf(target, session.target) : []);
+  const partners = (path) => session.matches.get(path).targets.filter((other) => theirs.has(other));
+  const ours = familyOf(source, session.source).filter((path) => partners(path).length > 0);
+  return [new Set(ours), new Set(ours.flatMap(partners))];
+}
+
 /** A target often has no values of its own. Then those of an element that was like it before are the next best. */
-function targetCard(session, target, source, { explanation }) {
-  const card = elementCard("Target", target, session.target, source);
+function targetCard(session, target, source, { explanation }, joined) {
+  const card = elementCard("Target", target, session.target, source, joined);
   const [precedent] = explanation?.support ?? [];
   if (precedent && !distinctValues(target).length) {
     session.elementOf(precedent).then((element) => {
@@ -96,13 +105,14 @@ export function detail(session, match, chosen, handlers) {
   const tone = match.targets.includes(chosen) ? match.decision : "none";
   const score = candidate?.score === undefined ? "?" : percent(candidate.score);
   const note = remark(match);
+  const [ours, theirs] = joinedRelatives(session, source, target);
   return [
     h(
       "div.pair",
-      elementCard("Source", source, session.source, target),
+      elementCard("Source", source, session.source, target, ours),
       h("div.joint", { class: tone }, h("b", tone === "confirmed" ? "✓" : score)),
       target
-        ? targetCard(session, target, source, candidate)
+        ? targetCard(session, target, source, candidate, theirs)
         : h("section.card", emptyState("No candidate", "Pick a target, or say that there is no match.")),
     ),
     h("div.why", note && h("p.remark", note), candidate && reason(candidate)),

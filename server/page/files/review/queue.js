@@ -74,6 +74,8 @@ class Queue {
       w: once(() => this.withdraw()),
       u: once(() => this.undo()),
       f: () => this.filter.focus(),
+      g: () => this.showNextGroup(),
+      c: once(() => this.bulk.querySelector("button")?.click()),
     };
     for (let digit = 1; digit <= 9; digit++) commands[digit] = () => this.chooseAt(digit - 1);
     return commands;
@@ -241,6 +243,11 @@ class Queue {
     this.status = status;
     this.openAt(0);
     this.list.node.focus();
+  }
+
+  showNextGroup() {
+    const groups = Object.keys(decisions.STATUS_NAMES);
+    this.showGroup(groups[(groups.indexOf(this.status) + 1) % groups.length]);
   }
 
   drawDetail() {

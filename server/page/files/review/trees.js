@@ -1,7 +1,6 @@
 // Both schemas as trees, with a line for each proposed or confirmed pair.
 import { fill, h, oncePerFrame, svg } from "../ui/dom.js";
 import { bindKeys, once } from "../ui/keys.js";
-
 import { Tree, TREE_ROW } from "../ui/tree.js";
 import { checkbox, keyButton, searchBox } from "../ui/widgets.js";
 import { confirm, confirmAlso, reject, STATUS_NAMES, undo } from "./decisions.js";

@@ -14,6 +14,15 @@ export function distinctValues({ values = [], enumeration = [] }) {
   return [...times].sort((a, b) => b[1] - a[1]);
 }
 
+const brief = new Intl.NumberFormat("en", { maximumFractionDigits: 3, useGrouping: false });
+
+/** ", from 3 to 80" for numbers that are too many to take in at a glance. */
+function range({ type }, values) {
+  const numbers = values.map(([value]) => Number(value)).filter(Number.isFinite);
+  if (!["integer", "decimal"].includes(type) || numbers.length < 5) return "";
+  return `, from ${brief.format(Math.min(...numbers))} to ${brief.format(Math.max(...numbers))}`;
+}
+
 function samples(element, other, heading) {
   const values = distinctValues(element);
   const theirs = new Set(other ? distinctValues(other).map(([value]) => same(value)) : []);
@@ -33,28 +42,37 @@ function samples(element, other, heading) {
     h(
       "h3",
       heading ?? count(values.length, kind),
+      range(element, values),
       both.length > 0 && h("span.both", ` · ${both.length} on both sides`),
     ),
     h("ul.values", [...both, ...values.filter((entry) => !shared(entry))].slice(0, SHOWN_VALUES).map(chip)),
   ];
 }
 
-/** With no values to look at, an element is best told by what it holds, or by its neighbours. */
-function relatives(element, schema) {
-  const parent = element.leaf ? parentOf(element.path) : element.path;
-  const family = parent ? schema.elements.filter(({ path }) => path !== element.path && parentOf(path) === parent) : [];
+/** What an inner element holds, or what a leaf lies beside. */
+export function familyOf({ path, leaf }, schema) {
+  const parent = leaf ? parentOf(path) : path;
+  return parent ? schema.elements.map((other) => other.path).filter((p) => p !== path && parentOf(p) === parent) : [];
+}
+
+/** With no values to look at, an element is best told by its family. */
+function relatives(element, schema, joined) {
+  const family = familyOf(element, schema);
   if (!family.length) return h("h3", "No sample values");
+  const both = family.filter((path) => joined.has(path));
+  const chip = (path) => h("li", h(joined.has(path) ? "mark.clip" : "span.clip", nameOf(path)));
   return [
-    h("h3", element.leaf ? "No sample values. It lies beside" : `Holds ${count(family.length, "element")}`),
     h(
-      "ul.values.names",
-      family.slice(0, SHOWN_VALUES).map(({ path }) => h("li", h("span.clip", nameOf(path)))),
+      "h3",
+      element.leaf ? "No sample values. It lies beside" : `Holds ${count(family.length, "element")}`,
+      both.length > 0 && h("span.both", ` · ${both.length} matched across`),
     ),
+    h("ul.values.names", [...both, ...family.filter((path) => !joined.has(path))].slice(0, SHOWN_VALUES).map(chip)),
   ];
 }
 
-/** Values that `other` has too come first, and are marked. */
-export function elementCard(caption, element, schema, other) {
+/** Values that `other` has too come first, and are marked. So are the relatives whose paths are in `joined`. */
+export function elementCard(caption, element, schema, other, joined = new Set()) {
   const parent = trail(parentOf(element.path));
   const type = element.declared_type || (element.type !== "unknown" && element.type);
   return h(
@@ -75,7 +93,9 @@ export function elementCard(caption, element, schema, other) {
       element.description && h("p", element.description),
       h(
         "div.samples",
-        element.values?.length || element.enumeration?.length ? samples(element, other) : relatives(element, schema),
+        element.values?.length || element.enumeration?.length
+          ? samples(element, other)
+          : relatives(element, schema, joined),
       ),
     ),
   );

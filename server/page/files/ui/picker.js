@@ -2,14 +2,18 @@
 import { dialog } from "./dialogs.js";
 import { h } from "./dom.js";
 import { List } from "./list.js";
-import { count, fold, nameOf } from "./text.js";
+import { count, fold, nameOf, percent } from "./text.js";
 import { badge, emptyState, pathLabel } from "./widgets.js";
 
-/** A search over elements: the exact name, then names that start with it, other names, paths, and what they hold. */
-function searchOver(elements) {
+/**
+ * A search over elements: the exact name, then names that start with it, other names, paths, and what they hold.
+ * Within each of these the highest `scores` come first, and then the shortest names.
+ */
+function searchOver(elements, scores) {
   const entries = elements.map((element) => {
     const name = nameOf(element.path);
-    return { element, typed: name.toLowerCase(), name: fold(name), path: fold(element.path) };
+    const score = scores.get(element.path) ?? 0;
+    return { element, score, typed: name.toLowerCase(), name: fold(name), path: fold(element.path) };
   });
   const everything = (entry) => {
     const { description = "", enumeration = [], values = [] } = entry.element;
@@ -17,7 +21,7 @@ function searchOver(elements) {
   };
   return (query) => {
     const typed = query.trim().toLowerCase();
-    if (!typed) return elements;
+    if (!typed) return entries.toSorted((a, b) => b.score - a.score).map((entry) => entry.element);
     const whole = fold(typed);
     const words = typed
       .split(/[\s/]+/)
@@ -34,16 +38,20 @@ function searchOver(elements) {
     ];
     const tiers = tests.map(() => []);
     for (const entry of entries) tiers[tests.findIndex((test) => test(entry))]?.push(entry);
-    return tiers.flatMap((tier) => tier.sort((a, b) => a.name.length - b.name.length)).map((entry) => entry.element);
+    const order = (a, b) => b.score - a.score || a.name.length - b.name.length;
+    return tiers.flatMap((tier) => tier.sort(order)).map((entry) => entry.element);
   };
 }
 
 export const preview = ({ description, enumeration, values = [] }) =>
   [...new Set(enumeration?.length ? enumeration : values.slice(0, 40))].slice(0, 8).join(" · ") || description || "";
 
-/** Resolves to a path, or to undefined. `note(path)` gives a remark to show beside an element. */
-export function pickElement(title, elements, { note = () => "", noun = "element" } = {}) {
-  const search = searchOver(elements);
+/**
+ * Resolves to a path, or to undefined. `note(path)` gives a remark to show beside an element, `scores` maps some paths
+ * to how likely they are, and `hint` is a line below the title.
+ */
+export function pickElement(title, elements, { note = () => "", scores = new Map(), hint, noun = "element" } = {}) {
+  const search = searchOver(elements, scores);
   return dialog(title, (close) => {
     const row = (element) => {
       const remark = note(element.path);
@@ -54,6 +62,7 @@ export function pickElement(title, elements, { note = () => "", noun = "element"
         remark && badge(remark),
         element.required && badge("required", "review"),
         kind,
+        scores.has(element.path) && h("span", percent(scores.get(element.path))),
       );
       return h("div.row", head, h("small.line", h("span.clip", preview(element))));
     };
@@ -88,6 +97,6 @@ export function pickElement(title, elements, { note = () => "", noun = "element"
       close(list.selected.path);
     };
     filter();
-    return h("div.stack.picker", { onkeydown }, input, list.node, total);
+    return h("div.stack.picker", { onkeydown }, hint && h("small.clip.hint", hint), input, list.node, total);
   });
 }

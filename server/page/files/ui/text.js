@@ -38,8 +38,11 @@ export function containing(query) {
   };
 }
 
-/** Never rounds up to a certainty. */
-export const percent = (share) => `${share < 1 ? Math.min(99, Math.round(share * 100)) : 100}%`;
+/** Never rounds to a certainty. */
+export function percent(share) {
+  if (share <= 0 || share >= 1) return share > 0 ? "100%" : "0%";
+  return share < 0.005 ? "<1%" : `${Math.min(99, Math.round(share * 100))}%`;
+}
 
 export const count = (number, one, many = `${one}s`) => `${number.toLocaleString("en")} ${number === 1 ? one : many}`;
 
