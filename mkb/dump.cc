@@ -173,7 +173,8 @@ void load_lines(std::istream& in, Database& database) {
     } catch (const Error& error) {
       throw Error(error.fault(), fmt::format("Line {} of the dump: {}", loader.lines + 1, error.what()));
     }
-    if ((bytes += text.size()) > kLoadStepBytes || loader.ended) {
+    bytes += text.size();
+    if (bytes > kLoadStepBytes || loader.ended) {
       database.write(loader.batch.take());
       bytes = 0;
     }

@@ -31,6 +31,7 @@ struct OpenOptions {
   // Retraining and compaction that start by themselves wait for a pause this long in the writes, or 20 times as long.
   std::chrono::milliseconds pause = std::chrono::seconds(3);
   std::function<void(const std::string&)> log;  // hears of work in the background; never of sample values
+  std::function<void(double)> rebuilding;       // hears the share of a rebuild that is done
   rocksdb::Env* env = nullptr;                  // the file system, for tests that inject faults
 };
 

@@ -22,10 +22,6 @@ std::vector<std::pair<std::string, Domain>> live_domains(const Facts& facts) {
 
 }  // namespace
 
-int64_t now_in_milliseconds() {
-  return std::chrono::system_clock::now().time_since_epoch() / std::chrono::milliseconds(1);
-}
-
 AuditRecord& Change::audit(Action action, const std::string& schema, const std::string& target) {
   return records.emplace_back(AuditRecord{++batch.totals.revision, now_in_milliseconds(), who, action, schema, target});
 }
@@ -58,11 +54,16 @@ Ledger::Ledger(const OpenOptions& options)
         const std::optional<SchemaInfo> info = facts.find_schema(id);
         return info && info->version == version ? std::make_shared<Schema>(facts.schema(*info)) : nullptr;
       }) {
-  if (options.rebuild || read().derived_version() != kDerivedVersion) {
-    rebuild(options);
-  } else {
-    restore();
-  }
+  const auto learn = [this, options] {
+    options.rebuild || read().derived_version() != kDerivedVersion ? rebuild(options) : restore();
+  };
+  learnt_ = std::async(std::launch::deferred, learn);
+  if (writable_) learnt_.get();
+}
+
+const Memory& Ledger::memory() const {
+  learnt_.get();
+  return memory_;
 }
 
 void Ledger::restore() {
@@ -83,11 +84,13 @@ void Ledger::rebuild(const OpenOptions& options) {
   memory_.finish_restoring(revision, {});
 
   FactChange lesson;
-  size_t held = 0;
+  size_t held = 0, done = 0;
   const auto hold = [&](size_t more) {
-    if ((held += more) < kRebuildStep) return true;
-    held = 0;
+    held += more;
+    if (held < kRebuildStep) return true;
     memory_.commit(stage(std::exchange(lesson, {}), batch));
+    done += std::exchange(held, 0);
+    if (options.rebuilding) options.rebuilding(1.0 * done / (batch.totals.elements + batch.totals.decisions));
     const std::vector<Write> writes = batch.take();
     if (writable_) database_->write(writes);
     return true;

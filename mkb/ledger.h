@@ -3,14 +3,13 @@
 #pragma once
 
 #include <deque>
+#include <future>
 #include <mutex>
 
 #include "mkb/knowledge_base.h"
 #include "mkb/store/facts.h"
 
 namespace mkb {
-
-int64_t now_in_milliseconds();
 
 // One atomic write in the making. `facts` does not show it.
 struct Change {
@@ -33,7 +32,8 @@ class Ledger {
  public:
   explicit Ledger(const OpenOptions& options);
 
-  const Memory& memory() const { return memory_; }
+  // A reader loads it only when it is first asked for, since listing and exporting need only the facts.
+  const Memory& memory() const;
   Facts read() const { return Facts(database_ ? database_->snapshot() : Snapshot()); }
   Statistics statistics() const;
 
@@ -57,6 +57,7 @@ class Ledger {
   const std::unique_ptr<Database> database_;
   const bool writable_;
   Memory memory_;
+  std::shared_future<void> learnt_;
   std::mutex writing_;
   // The update of a write that failed, with its revision. Recovery tells whether the disk has it.
   std::optional<std::pair<uint64_t, Memory::Update>> in_doubt_;

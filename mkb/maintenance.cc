@@ -19,7 +19,8 @@ void copy_facts(const Snapshot& from, Database& to) {
   for (const Family family : {Family::facts, Family::schemas}) {
     from.scan({family, ""}, [&](std::string_view key, std::string_view value) {
       writes.push_back({{family, std::string(key)}, std::string(value)});
-      if ((bytes += value.size()) > kCopyStepBytes) {
+      bytes += value.size();
+      if (bytes > kCopyStepBytes) {
         to.write(std::exchange(writes, {}));
         bytes = 0;
       }

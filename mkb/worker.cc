@@ -129,7 +129,7 @@ void Worker::run_job(Entry& entry) {
   // One that did not finish is still due, and must not start again at once.
   rest_until_ =
       Clock::now() + kRestFactor * (Clock::now() - began) + (state == JobState::done ? 0 : kMaxWaits) * options_.pause;
-  say(fmt::format("Retraining job {}: {}. {}", entry.job.id, job_state_name(state), error));
+  say(fmt::format("Retraining job {}: {}.{}{}", entry.job.id, job_state_name(state), error.empty() ? "" : " ", error));
 
   const std::lock_guard lock(mutex_);
   entry.job.state = state;

@@ -11,8 +11,6 @@ std::string time_text(int64_t milliseconds) {
   return fmt::format("{:%FT%T}.{:03}Z", fmt::gmtime(milliseconds / 1000), milliseconds % 1000);
 }
 
-int64_t time_now() { return std::chrono::system_clock::now().time_since_epoch() / std::chrono::milliseconds(1); }
-
 void to_json(Json& json, const SchemaInfo& info) {
   json = {
       {"id", info.id},         {"version", info.version},   {"revision", info.revision}, {"time", time_text(info.time)},

@@ -12,7 +12,6 @@ namespace mkb {
 
 // RFC 3339, in UTC.
 std::string time_text(int64_t milliseconds);
-int64_t time_now();
 
 void to_json(Json& json, const SchemaInfo& info);
 void to_json(Json& json, const SchemaPut& put);

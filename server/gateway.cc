@@ -15,7 +15,7 @@ namespace {
 constexpr size_t kLoggedBytes = 500;
 
 std::string log_line(std::string_view level, const Json& fields) {
-  Json line = {{"time", time_text(time_now())}, {"level", level}};
+  Json line = {{"time", time_text(now_in_milliseconds())}, {"level", level}};
   line.update(fields);
   return dump_json(line) + "\n";
 }

@@ -73,7 +73,7 @@ Response post_backup(const Call& call) {
     throw Problem(409, "The server has no folder for backups. Start it with --backup-dir DIR.");
   }
   call.take_long();
-  const std::string name = fmt::format("{:%Y%m%dT%H%M%SZ}", fmt::gmtime(time_now() / 1000));
+  const std::string name = fmt::format("{:%Y%m%dT%H%M%SZ}", fmt::gmtime(now_in_milliseconds() / 1000));
   return json_response({{"name", name}, {"statistics", copy_store(call.service.folder, call.service.backups / name)}},
                        201);
 }

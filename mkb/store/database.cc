@@ -24,30 +24,6 @@ class NoLog : public rocksdb::Logger {
   void Logv(const char* /*format*/, va_list /*arguments*/) override {}
 };
 
-// Keeps the first failure of a write, a flush or a compaction. The one way back from any of them is to open again.
-class FaultWatch : public rocksdb::EventListener {
- public:
-  void note(const std::string& fault) {
-    const std::lock_guard lock(mutex_);
-    if (fault_.empty()) fault_ = fault;
-  }
-  std::string fault() const {
-    const std::lock_guard lock(mutex_);
-    return fault_;
-  }
-  void OnBackgroundError(rocksdb::BackgroundErrorReason /*reason*/, rocksdb::Status* status) override {
-    note(status->ToString());
-  }
-  void OnErrorRecoveryBegin(rocksdb::BackgroundErrorReason /*reason*/, rocksdb::Status /*status*/,
-                            bool* automatic) override {
-    *automatic = false;
-  }
-
- private:
-  mutable std::mutex mutex_;
-  std::string fault_;
-};
-
 rocksdb::DBOptions database_options(Access access, rocksdb::Env* env) {
   rocksdb::DBOptions options;
   options.env = env;
@@ -95,6 +71,30 @@ std::map<std::string, uintmax_t> manifest_sizes(const std::filesystem::path& dat
 }
 
 }  // namespace
+
+// Keeps the first failure of a write, a flush or a compaction. The one way back from any of them is to open again.
+class FaultWatch : public rocksdb::EventListener {
+ public:
+  void note(const std::string& fault) {
+    const std::lock_guard lock(mutex_);
+    if (fault_.empty()) fault_ = fault;
+  }
+  std::string fault() const {
+    const std::lock_guard lock(mutex_);
+    return fault_;
+  }
+  void OnBackgroundError(rocksdb::BackgroundErrorReason /*reason*/, rocksdb::Status* status) override {
+    note(status->ToString());
+  }
+  void OnErrorRecoveryBegin(rocksdb::BackgroundErrorReason /*reason*/, rocksdb::Status /*status*/,
+                            bool* automatic) override {
+    *automatic = false;
+  }
+
+ private:
+  mutable std::mutex mutex_;
+  std::string fault_;
+};
 
 // One opening of RocksDB.
 struct Connection {

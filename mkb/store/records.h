@@ -13,7 +13,10 @@
 
 namespace mkb {
 
-// Throws Error unless it is 1 to 200 letters, digits, '.', '_' and '-'.
+int64_t now_in_milliseconds();
+
+// Whether it is 1 to 200 letters, digits, '.', '_' and '-'. The second throws Error if it is not.
+bool is_schema_id(std::string_view text);
 void check_schema_id(std::string_view id);
 
 // Asks for up to `limit` items, from the start or after the `next` of an earlier page.

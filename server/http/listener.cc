@@ -20,6 +20,16 @@
 #include "schema/text.h"
 
 namespace mkb {
+
+// What a listener shares with its connections.
+struct ListenerState {
+  HttpHandler handler;
+  ListenerLimits limits;
+  int stop = -1;  // readable once the listener stops
+  std::atomic<bool> stopping = false;
+  std::atomic<size_t> body_bytes = 0;
+};
+
 namespace {
 
 namespace asio = boost::asio;
@@ -76,14 +86,6 @@ class PacedStream {
   tcp::socket& socket_;
   const ListenerLimits& limits_;
   Clock::time_point deadline_;
-};
-
-struct ListenerState {
-  HttpHandler handler;
-  ListenerLimits limits;
-  int stop = -1;  // readable once the listener stops
-  std::atomic<bool> stopping = false;
-  std::atomic<size_t> body_bytes = 0;
 };
 
 Problem unreadable_request(const error_code& error) {
@@ -156,7 +158,7 @@ class Connection {
                                        limit >> 20));
       }
       const size_t more = size - std::exchange(charged_, size);
-      if ((shared_.body_bytes += more) > shared_.limits.bodies) {
+      if (shared_.body_bytes.fetch_add(more) + more > shared_.limits.bodies) {
         throw Problem(503, "The server is taking too many large uploads at once. Try again shortly.");
       }
     };

@@ -11,8 +11,8 @@ import subprocess
 from pathlib import Path
 
 import pytest
+from program import MKB, answer, run, serving
 
-MKB = str(Path(os.environ.get("MKB", Path(__file__).parents[2] / "build/bin/mkb")).resolve())
 SECRET = "a-secret-of-some-length"
 ORDERS = "ph,sex,first,last\n206-555-0101,M,Ann,Quillfeather\n206-555-0199,F,Bob,Marsh\n"
 CRM = [
@@ -23,24 +23,9 @@ CRM = [
 
 
 @pytest.fixture(autouse=True)
-def workplace(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    for name in ("MKB_DATA", "MKB_SERVER", "MKB_TOKEN", "NO_COLOR"):
-        monkeypatch.delenv(name, raising=False)
-    for name, value in {"MKB_ENCODER": "none", "MKB_AUTO_RETRAIN": "0", "TERM": "xterm"}.items():
-        monkeypatch.setenv(name, value)
+def files(workplace):
     Path("orders.csv").write_text(ORDERS)
     Path("crm.mkb.json").write_text(json.dumps({"elements": CRM}))
-
-
-def run(*arguments, code=0):
-    done = subprocess.run([MKB, *arguments], capture_output=True, text=True, timeout=60, check=False)
-    assert done.returncode == code, done.stderr
-    return done
-
-
-def answer(*arguments):
-    return json.loads(run(*arguments, "--json").stdout)
 
 
 def pairs(mapping):
@@ -59,18 +44,6 @@ def on_terminal(*arguments):
     return shown.decode()
 
 
-@contextlib.contextmanager
-def serving(*arguments):
-    command = [MKB, "serve", "--data", "kb", "--port", "0", "--quiet", *arguments]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
-        try:
-            yield server.stdout.readline().strip(), server
-        finally:
-            if server.poll() is None:
-                server.terminate()
-    assert server.returncode == 0
-
-
 @pytest.fixture(params=["folder", "server"])
 def store(request, monkeypatch):
     with contextlib.ExitStack() as stack:
@@ -79,7 +52,7 @@ def store(request, monkeypatch):
         else:
             Path("tokens").touch(0o600)
             Path("tokens").write_text(f"ann write {SECRET}\n")
-            monkeypatch.setenv("MKB_SERVER", stack.enter_context(serving("--tokens", "tokens"))[0])
+            monkeypatch.setenv("MKB_SERVER", stack.enter_context(serving("--tokens", "tokens")).url)
             monkeypatch.setenv("MKB_TOKEN", SECRET)
         run("import", "orders.csv", "crm.mkb.json")
         yield
@@ -123,6 +96,13 @@ def test_a_mistake_is_named_and_changes_nothing(arguments, code, words):
     assert sorted(os.listdir()) == ["crm.mkb.json", "orders.csv"]
 
 
+def test_a_files_name_makes_an_id_unless_letters_would_be_lost():
+    for name in ("Café orders (2).csv", "注文2024.csv"):
+        Path(name).write_text(ORDERS)
+    assert answer("import", "Café orders (2).csv", "--data", "kb")["items"][0]["id"] == "Cafe_orders_2"
+    assert "--id" in run("import", "注文2024.csv", "--data", "kb", code=2).stderr
+
+
 def test_tables_align_and_keep_control_characters_from_the_terminal():
     elements = [{"path": path, "type": "string"} for path in ("/電話番号", "/e\u0301", "/\x1b[2J\x9b")]
     Path("odd.mkb.json").write_text(json.dumps({"elements": elements}))
@@ -137,7 +117,7 @@ def test_tables_align_and_keep_control_characters_from_the_terminal():
 
 
 def test_review_from_proposal_to_undo(store):
-    run("match", "orders", "crm", "--gate", code=3)
+    run("match", "orders", "crm", "--gate", "--precision", "1", code=3)
     assert pairs(answer("confirm", "orders", "crm", "--take", "ph", "--reject", "/first=/gender")) == {
         ("/ph", "/phone")
     }
@@ -219,15 +199,15 @@ def test_a_store_survives_dump_and_backup(store):
 
 
 def test_sigterm_finishes_the_request_under_way():
-    with serving() as (url, server):
-        address = ("127.0.0.1", int(url.rsplit(":", 1)[1]))
+    with serving() as server:
+        address = (server.base_url.host, server.base_url.port)
         with socket.create_connection(address, 20) as idle, socket.create_connection(address, 20) as busy:
             head = f"Host: localhost\r\nContent-Length: {len(ORDERS)}\r\nExpect: 100-continue\r\n\r\n"
             busy.sendall(f"PUT /v1/schemas/late?filename=o.csv HTTP/1.1\r\n{head}".encode())
             assert busy.recv(99).startswith(b"HTTP/1.1 100")
-            server.terminate()
+            server.process.terminate()
             assert idle.recv(1) == b""
             busy.sendall(ORDERS.encode())
             assert busy.recv(999).startswith(b"HTTP/1.1 201")
-        server.wait(20)
+        assert server.process.wait(60) == 0
     assert answer("show", "late", "--data", "kb")["version"] == 1

@@ -20,7 +20,7 @@ class RandomRun : public StoreTest, public testing::WithParamInterface<int> {
 
   static Schema schema_of(const std::string& id, const Paths& paths) {
     Schema schema{.id = id};
-    for (const std::string& path : paths) schema.elements.push_back({.path = path, .values = {id + " of " + path}});
+    for (const std::string& path : paths) schema.elements.push_back({.path = path, .values = {id + path}});
     return schema;
   }
 

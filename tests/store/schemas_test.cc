@@ -167,8 +167,8 @@ TEST_F(Versions, MovesAreFoundByNameValuesAndChildren) {
                               {"/b/new", {"x@y.z"}},
                               {"/d/post_code", {}}}));
   const SchemaDiff diff = kb->diff("db");
-  std::vector<std::string> moves;
-  for (const auto& [from, to] : diff.moved) moves.push_back(from + ">" + to);
+  std::vector<std::string> moves(diff.moved.size());
+  std::ranges::transform(diff.moved, moves.begin(), [](const auto& move) { return move.from + ">" + move.to; });
   EXPECT_THAT(moves, ElementsAre("/a>/c", "/a/id>/c/id", "/a/x>/c/x", "/b/Post Code>/d/post_code", "/b/m>/b/n"));
   EXPECT_THAT(diff.removed, ElementsAre("/b/gone"));
   EXPECT_THAT(diff.added, ElementsAre("/b/new", "/d"));

@@ -1,15 +1,18 @@
 #include "tools/cli/files.h"
 
 #include <fmt/format.h>
+#include <unicode/normalizer2.h>
+#include <unicode/uchar.h>
 #include <unistd.h>
 
-#include <algorithm>
 #include <cstring>
 #include <fstream>
 #include <iostream>
 #include <sstream>
+#include <utility>
 
 #include "codec/schema_json.h"
+#include "importers/files.h"
 #include "schema/error.h"
 #include "tools/cli/backend.h"
 #include "tools/cli/terminal.h"
@@ -28,9 +31,25 @@ auto naming_file(const fs::path& file, const auto& read) {
   }
 }
 
-bool is_id(std::string_view text) {
-  return !text.empty() &&
-         std::ranges::all_of(text, [](unsigned char c) { return std::isalnum(c) || c == '.' || c == '_' || c == '-'; });
+// Empty if a letter or a digit would be lost, since then two files' names could make one id.
+std::string id_from_name(const std::string& name) {
+  UErrorCode status = U_ZERO_ERROR;
+  const icu::UnicodeString text =
+      icu::Normalizer2::getNFKDInstance(status)->normalize(icu::UnicodeString::fromUTF8(name), status);
+  std::string id;
+  bool gap = false;
+  for (int32_t i = 0; i < text.length(); i = text.moveIndex32(i, 1)) {
+    const UChar32 code = text.char32At(i);
+    if (code < 0x80 && is_schema_id(std::string(1, static_cast<char>(code)))) {
+      if (std::exchange(gap, false)) id += '_';
+      id += static_cast<char>(code);
+    } else if (u_isalnum(code) || code == 0xfffd) {
+      return "";
+    } else if ((U_GET_GC_MASK(code) & U_GC_M_MASK) == 0) {
+      gap = !id.empty();
+    }
+  }
+  return is_schema_id(id) ? id : "";
 }
 
 void write_file(const fs::path& file, const std::string& shown_name, const std::function<void(std::ostream&)>& write) {
@@ -74,7 +93,7 @@ Schema read_schema(const fs::path& file, const ImportOptions& options) {
 }
 
 Json schema_or_id(const std::string& name, const Arguments& arguments, const std::string& prefix) {
-  if (has_store(arguments) && is_id(name) && !fs::is_regular_file(name)) {
+  if (has_store(arguments) && is_schema_id(name) && !fs::is_regular_file(name)) {
     for (const Option& option : reading_options(prefix)) {
       if (arguments.has(option.name))
         throw Misuse(fmt::format("{} is for a file, and there is no file {}.", option.name, name));
@@ -87,22 +106,12 @@ Json schema_or_id(const std::string& name, const Arguments& arguments, const std
 }
 
 std::string default_id(const fs::path& file) {
-  std::string id = (file.stem().extension() == ".mkb" ? file.stem() : file).stem();
-  std::ranges::replace(id, ' ', '_');
-  return is_id(id) ? id : "";
-}
-
-std::string read_file(const fs::path& file) {
-  std::ifstream in(file, std::ios::binary);
-  if (!in || fs::is_directory(file)) {
-    throw Error(Fault::invalid,
-                fmt::format("Cannot read {}: {}. Check the name.", file.string(), std::strerror(in ? EISDIR : errno)));
-  }
-  return (std::ostringstream() << in.rdbuf()).str();
+  const fs::path second = file.stem().extension();
+  return id_from_name((second == ".mkb" || second == ".schema" ? file.stem() : file).stem());
 }
 
 Json read_json_file(const fs::path& file) {
-  return naming_file(file, [&] { return parse_json(read_file(file)); });
+  return naming_file(file, [&] { return parse_json(LocalFile(file).bytes()); });
 }
 
 Option output_option() { return {"--output", "FILE", "Write there instead of to standard output"}; }

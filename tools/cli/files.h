@@ -23,10 +23,9 @@ Schema read_schema(const std::filesystem::path& file, const ImportOptions& optio
 // For a request: the schema in the file `name` if there is one, and otherwise `name` as an id.
 Json schema_or_id(const std::string& name, const Arguments& arguments, const std::string& prefix = "--");
 
-// The id that a file is stored under by default: its name without the extension. Empty if that makes no id.
+// The id that a file is stored under by default: "Café orders (2).csv" is Cafe_orders_2. Empty if there is none.
 std::string default_id(const std::filesystem::path& file);
 
-std::string read_file(const std::filesystem::path& file);
 Json read_json_file(const std::filesystem::path& file);
 
 Option output_option();

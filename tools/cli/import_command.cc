@@ -5,6 +5,7 @@
 #include <map>
 
 #include "codec/schema_json.h"
+#include "importers/files.h"
 #include "importers/import_mapping.h"
 #include "tools/cli/backend.h"
 #include "tools/cli/files.h"
@@ -121,7 +122,7 @@ Json import_mappings(const std::vector<fs::path>& files, const Arguments& argume
                          {"notes", stored.at("notes")}});
     };
     attempt([&] {
-      const std::string bytes = read_file(file);
+      const std::string bytes(LocalFile(file).bytes());
       if (arguments.has("--source")) return store_pair(bytes, arguments.text("--source"), arguments.text("--target"));
       for (const auto& ids : mapping_file_pairs(bytes, options))
         attempt([&] { store_pair(bytes, ids.first, ids.second); });

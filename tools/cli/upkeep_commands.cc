@@ -21,11 +21,13 @@ Exit report_store(const Arguments& arguments, std::string_view verb, const Json&
 
 // Derives everything from the facts again.
 void rebuild_store(const Arguments& arguments) {
+  ProgressBar bar("Learning");
   const KnowledgeBase rebuilt({.folder = data_folder(arguments),
                                .access = Access::write,
                                .models = model_options(arguments),
                                .auto_retrain = false,
-                               .rebuild = true});
+                               .rebuild = true,
+                               .rebuilding = [&](double share) { bar.show(share); }});
 }
 
 Exit run_retrain(const Arguments& arguments) {
