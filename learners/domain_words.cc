@@ -14,11 +14,31 @@
 namespace mkb {
 namespace {
 
-// The same for "St. Mary's" and "ST MARY S".
+constexpr float kRecognisedValues = 100;  // of each element
+
+// The same for "St. Mary's" and "ST MARY S". Symbols count only where there is nothing else.
 std::string letters_of(std::string_view text) {
-  const auto tokens = tokens_of(text);
-  return std::accumulate(tokens.begin(), tokens.end(), std::string());
+  const auto tokens = tokens_of(clipped(text, 200));
+  return tokens.empty() ? std::string(text) : std::accumulate(tokens.begin(), tokens.end(), std::string());
 }
+
+// What all the recognisers of one label know.
+class KnownValues {
+ public:
+  void add(const Recogniser& recogniser) {
+    for (const std::string& word : recogniser.words) words_.insert(letters_of(trimmed(word)));
+    if (!recogniser.pattern.empty()) patterns_.emplace_back(recogniser.pattern, RE2::Quiet);
+  }
+
+  bool contains(std::string_view value) const {
+    return std::ranges::any_of(patterns_, [&](const RE2& pattern) { return RE2::FullMatch(value, pattern); }) ||
+           (!words_.empty() && words_.contains(letters_of(value)));
+  }
+
+ private:
+  boost::unordered_flat_set<std::string> words_;
+  std::deque<RE2> patterns_;
+};
 
 }  // namespace
 
@@ -56,23 +76,24 @@ void DomainSynonyms::expand(Phrase& name) const {
 }
 
 std::vector<Recognition> recognise(const Domain& domain, const SchemaProfile& target, const Schema& source) {
-  std::vector<Recognition> found;
+  std::map<int, KnownValues> labels;
   for (const Recogniser& recogniser : domain.recognisers) {
     const auto label = static_cast<int>(std::ranges::find(target.paths, recogniser.label) - target.paths.begin());
-    if (label == target.size()) continue;
-    const RE2 pattern(recogniser.pattern, RE2::Quiet);
-    boost::unordered_flat_set<std::string> words;
-    for (const std::string& word : recogniser.words) words.insert(letters_of(word));
-    const auto knows = [&](const std::string& value) {
-      return (!recogniser.pattern.empty() && RE2::FullMatch(trimmed(value), pattern)) ||
-             (!words.empty() && words.contains(letters_of(clipped(value, 200))));
-    };
+    if (label < target.size()) labels[label].add(recogniser);
+  }
+  std::vector<Recognition> found;
+  for (const auto& [label, known] : labels) {
     for (int element = 0; element < std::ssize(source.elements); ++element) {
-      const auto& all = source.elements[element].values;
-      const auto values = std::span(all).first(std::min<size_t>(all.size(), 100));
-      if (values.empty()) continue;
-      const auto known = static_cast<float>(std::ranges::count_if(values, knows));
-      found.push_back({{element, label}, known / static_cast<float>(values.size())});
+      const Element& column = source.elements[element];
+      float recognised = 0;
+      float judged = 0;
+      for (const std::string& value : column.values.empty() ? column.enumeration : column.values) {
+        const bool knows = known.contains(trimmed(value));
+        recognised += knows ? 1 : 0;
+        judged += knows || !is_blank(trimmed(value)) ? 1 : 0;
+        if (judged == kRecognisedValues) break;
+      }
+      if (judged > 0) found.push_back({{element, label}, recognised / judged});
     }
   }
   return found;

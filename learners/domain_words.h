@@ -28,10 +28,10 @@ class DomainSynonyms {
 
 struct Recognition {
   Pair pair;
-  float share;  // of the source element's values that the target's recogniser knows
+  float share;  // of the source element's values, missing ones aside, that the target's recognisers know
 };
 
-// One for each recogniser and each source element that has values.
+// One for each label that has a recogniser and each source element that has values or an enumeration.
 std::vector<Recognition> recognise(const Domain& domain, const SchemaProfile& target, const Schema& source);
 
 // Throws Error for a recogniser with an unknown label or a bad pattern, and for a hierarchy that is not a forest.
