@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include "codec/match_json.h"
+#include "mkb/decisions.h"
 #include "tools/cli/backend.h"
 #include "tools/cli/terminal.h"
 #include "tools/evaluate/experiment.h"
@@ -20,12 +21,13 @@ Suite suite_of_store(const Arguments& arguments) {
       for (const std::string& id : {info.source, info.target}) {
         if (suite.schemas.contains(id)) continue;
         StoredSchema stored = store.schema(id);
-        if (stored.info.domain) suite.domains[id] = store.domain(id).domain;
+        if (stored.info.domain) suite.domains[id] = live_domain(store.domain(id));
         suite.schemas[id] = std::make_shared<const Schema>(std::move(stored.schema));
       }
     }
     page.after = listed.next;
   } while (!page.after.empty());
+  suite.judges_inner_elements = maps_inner_elements(suite);
   return suite;
 }
 
@@ -46,8 +48,9 @@ std::vector<Result> means_of(const std::vector<Result>& results) {
     if (std::ranges::none_of(means, alike)) means.push_back({"MEAN", result.protocol, result.variant, {}});
     Figures& mean = std::ranges::find_if(means, alike)->figures;
     mean.tasks += result.figures.tasks;
-    for (double Figures::*figure : {&Figures::top1, &Figures::mrr, &Figures::f1, &Figures::gained, &Figures::lost,
-                                    &Figures::corrections, &Figures::accepted, &Figures::accepted_right}) {
+    for (double Figures::*figure :
+         {&Figures::top1, &Figures::mrr, &Figures::f1, &Figures::gained, &Figures::lost, &Figures::elements,
+          &Figures::corrections, &Figures::accepted, &Figures::accepted_right}) {
       mean.*figure += result.figures.*figure / count;
     }
   }
@@ -59,8 +62,12 @@ Json json_of(const Result& result, const std::vector<Variant>& variants) {
   Json json = {{"suite", result.suite},  {"protocol", result.protocol}, {"variant", result.variant},
                {"tasks", figures.tasks}, {"top1", figures.top1},        {"mrr", figures.mrr},
                {"f1", figures.f1}};
-  if (variants.size() > 1) json.update({{"gained", figures.gained}, {"lost", figures.lost}});
-  if (variants[0].corrects) json["corrections"] = figures.corrections;
+  if (variants.size() > 1) {
+    json.update({{"gained", figures.gained}, {"lost", figures.lost}});
+  } else {
+    json.erase("variant");
+  }
+  if (variants[0].corrects) json.update({{"elements", figures.elements}, {"corrections", figures.corrections}});
   if (variants[0].options.method == Method::automatic) {
     json["accept_precision"] = figures.accepted > 0 ? figures.accepted_right / figures.accepted : 1.0;
     json["accept_recall"] = figures.accepted_right;

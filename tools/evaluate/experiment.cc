@@ -1,8 +1,13 @@
 #include "tools/evaluate/experiment.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <cmath>
 #include <utility>
+
+#include "schema/error.h"
+#include "schema/types.h"
 
 namespace mkb {
 namespace {
@@ -13,9 +18,12 @@ std::shared_ptr<const Schema> with_samples(const std::shared_ptr<const Schema>& 
   if (samples >= kMaxSamples) return schema;
   Schema cut = *schema;
   for (Element& element : cut.elements) {
-    element.values.resize(std::min(element.values.size(), samples));
+    if (element.values.size() <= samples) continue;
+    element.type = Type::unknown;  // it may have come from the values that go
+    element.values.resize(samples);
     element.records.resize(std::min(element.records.size(), samples));
   }
+  infer_types(cut);
   return std::make_shared<const Schema>(std::move(cut));
 }
 
@@ -73,6 +81,7 @@ std::set<std::string> add_task(const Mapping& task, const MatchAnswer& answer, F
     if (found == match.candidates.begin()) right_first.insert(match.source);
   }
   ++sums.tasks;
+  sums.elements += static_cast<double>(answer.matches.size());
   sums.top1 += static_cast<double>(right_first.size()) / matchable;
   sums.mrr += ranks / matchable;
   sums.f1 += 2 * right / (proposed + static_cast<double>(task.correspondences.size()));
@@ -104,7 +113,10 @@ void Laboratory::hold(const Suite& suite, const Variant& variant, const Split& s
     if (std::exchange(wholes_[id], whole) == whole && held_.contains(id)) continue;
     fresh.insert(id);
     change.schemas.push_back(held_[id] = with_samples(whole.first, variant.samples));
-    if (suite.domains.contains(id)) change.domains.emplace_back(id, suite.domains.at(id));
+  }
+  if (suite.domains.contains(test.target)) {
+    Domain& domain = change.domains.emplace_back(test.target, suite.domains.at(test.target)).second;
+    if (variant.withhold != nullptr) variant.withhold(domain);
   }
   const auto told = std::lround(variant.mapping_share * static_cast<double>(split.known.size()));
   const std::set<const Mapping*> known(split.known.begin(), split.known.begin() + told);
@@ -119,13 +131,20 @@ void Laboratory::hold(const Suite& suite, const Variant& variant, const Split& s
   memory_.commit(memory_.prepare(std::move(change)));
 }
 
+MatchAnswer Laboratory::judged_answer(const Suite& suite, const Mapping& task, const MatchOptions& options) const try {
+  MatchAnswer answer = memory_.match(task.source, task.target, options);
+  keep_judged(suite, task, answer);
+  return answer;
+} catch (const Error& error) {
+  throw Error(error.fault(), fmt::format("Matching {} onto {}: {}", task.source, task.target, error.what()));
+}
+
 // As in the LSD paper: the first wrong label is put right, those before it stand, and the source is matched again.
 size_t Laboratory::count_corrections(const Suite& suite, const Mapping& task, const MatchOptions& options) {
   Mapping decided{task.source, task.target};
   size_t corrections = 0;
   for (bool wrong = true; wrong; corrections += wrong ? 1 : 0) {
-    MatchAnswer answer = memory_.match(task.source, task.target, options);
-    keep_judged(suite, task, answer);
+    const MatchAnswer answer = judged_answer(suite, task, options);
     wrong = false;
     for (auto match = answer.matches.begin(); match != answer.matches.end() && !wrong; ++match) {
       const std::vector<std::string> truth = true_targets(task, match->source);
@@ -142,8 +161,7 @@ size_t Laboratory::count_corrections(const Suite& suite, const Mapping& task, co
 std::vector<Figures> Laboratory::measure(const Suite& suite, const std::string& protocol,
                                          const std::vector<Variant>& variants, size_t most_splits,
                                          const Progress& progress) {
-  std::vector<Split> splits = splits_of(suite, protocol);
-  splits.resize(std::min(splits.size(), most_splits));
+  const std::vector<Split> splits = splits_of(suite, protocol, most_splits);
   std::vector<Figures> all(variants.size());
   double true_pairs = 0;
   for (size_t done = 0; const Split& split : splits) {
@@ -155,9 +173,7 @@ std::vector<Figures> Laboratory::measure(const Suite& suite, const std::string& 
         if (task->correspondences.empty() || (options.method == Method::lsd && !suite.domains.contains(task->target)))
           continue;
         hold(suite, variants[v], split, *task);
-        MatchAnswer answer = memory_.match(task->source, task->target, options);
-        keep_judged(suite, *task, answer);
-        const std::set<std::string> right = add_task(*task, answer, all[v]);
+        const std::set<std::string> right = add_task(*task, judged_answer(suite, *task, options), all[v]);
         const std::set<std::string>& baseline = first_variants.try_emplace(task, right).first->second;
         all[v].gained += count_missing(right, baseline);
         all[v].lost += count_missing(baseline, right);
@@ -174,8 +190,8 @@ std::vector<Figures> Laboratory::measure(const Suite& suite, const std::string& 
   wholes_.clear();
 
   for (Figures& figures : all) {
-    for (double* sum :
-         {&figures.top1, &figures.mrr, &figures.f1, &figures.gained, &figures.lost, &figures.corrections}) {
+    for (double* sum : {&figures.top1, &figures.mrr, &figures.f1, &figures.gained, &figures.lost, &figures.elements,
+                        &figures.corrections}) {
       *sum /= std::max(1.0, static_cast<double>(figures.tasks));
     }
     for (double* sum : {&figures.accepted, &figures.accepted_right}) *sum /= std::max(1.0, true_pairs);

@@ -9,9 +9,10 @@ namespace mkb {
 struct Variant {
   std::string name;
   MatchOptions options;
-  size_t samples = kMaxSamples;  // the values that each element keeps
-  double mapping_share = 1;      // of the known mappings; their schemas are stored all the same
-  bool corrects = false;         // counts the corrections that lead to a perfect mapping
+  size_t samples = kMaxSamples;         // the values that each element keeps
+  double mapping_share = 1;             // of the known mappings; their schemas are stored all the same
+  bool corrects = false;                // counts the corrections that lead to a perfect mapping
+  void (*withhold)(Domain&) = nullptr;  // takes out the settings that it must do without
 };
 
 // The variants of a named experiment. `base` is what "accuracy" measures. Throws Error for an unknown name.
@@ -22,6 +23,7 @@ struct Figures {
   size_t tasks = 0;
   double top1 = 0, mrr = 0, f1 = 0;
   double gained = 0, lost = 0;  // source elements that it gets right and the first variant does not, and the reverse
+  double elements = 0;          // of the source, that are judged
   double corrections = 0;
   double accepted = 0, accepted_right = 0;  // as shares of all true pairs
 };
@@ -36,6 +38,7 @@ class Laboratory {
 
  private:
   void hold(const Suite& suite, const Variant& variant, const Split& split, const Mapping& test);
+  MatchAnswer judged_answer(const Suite& suite, const Mapping& task, const MatchOptions& options) const;
   size_t count_corrections(const Suite& suite, const Mapping& task, const MatchOptions& options);
 
   std::map<std::string, std::pair<std::shared_ptr<const Schema>, size_t>> wholes_;  // with the samples that are kept

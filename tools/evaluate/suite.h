@@ -26,6 +26,9 @@ struct Suite {
 // Makes a task complete: a source element that holds a value and has no correspondence matches nothing.
 void mark_unmatched(Mapping& task, const Schema& source);
 
+// Whether a task has a correspondence for an element that is no leaf. If none has, such elements are not judged.
+bool maps_inner_elements(const Suite& suite);
+
 // The folder's layout is in docs/evaluation.md.
 Suite read_suite(const std::filesystem::path& folder);
 
@@ -38,6 +41,6 @@ struct Split {
 
 // cold: nothing is known. one, few: one or three tasks are, in ten draws. unseen: all tasks between other schemas.
 // warm: all other tasks, in ten folds. sources: all tasks of other sources. Throws Error for any other protocol.
-std::vector<Split> splits_of(const Suite& suite, const std::string& protocol);
+std::vector<Split> splits_of(const Suite& suite, const std::string& protocol, size_t most = SIZE_MAX);
 
 }  // namespace mkb

@@ -16,6 +16,14 @@ Variant lsd_variant(std::string name, bool constrained, Keep keep) {
   return variant;
 }
 
+void drop_recognisers(Domain& domain) { domain.recognisers.clear(); }
+
+bool is_about_data(const Constraint& constraint) {
+  using enum Constraint::Kind;
+  return constraint.kind == numeric || constraint.kind == textual || constraint.kind == key ||
+         constraint.kind == determines;
+}
+
 Variant whole_lsd() { return {"all of LSD", {.method = Method::lsd}}; }
 
 std::vector<Variant> stages() {
@@ -24,6 +32,7 @@ std::vector<Variant> stages() {
   for (const Learner& one : std::span(learners()).first(kXmlLearner)) {
     variants.push_back(
         lsd_variant(fmt::format("{} alone", one.name), false, [&](const Learner& l) { return &l == &one; }));
+    variants.back().withhold = drop_recognisers;
   }
   variants.push_back(lsd_variant("meta-learner", false, not_xml));
   variants.push_back(lsd_variant("and constraints", true, not_xml));
@@ -36,8 +45,18 @@ std::vector<Variant> lesions() {
   for (const Learner& one : learners()) {
     variants.push_back(lsd_variant(fmt::format("no {}", one.name), true, [&](const Learner& l) { return &l != &one; }));
   }
+  variants.push_back({.name = "no recognisers", .options = {.method = Method::lsd}, .withhold = drop_recognisers});
   variants.push_back({"no constraints", {.method = Method::lsd, .constrained = false}});
   return variants;
+}
+
+std::vector<Variant> schema_against_data() {
+  Variant schema = lsd_variant("schema alone", true, [](const Learner& l) { return !l.reads_data; });
+  schema.samples = 0;
+  schema.withhold = [](Domain& domain) { std::erase_if(domain.constraints, is_about_data); };
+  Variant data = lsd_variant("data alone", true, [](const Learner& l) { return l.reads_data; });
+  data.withhold = [](Domain& domain) { std::erase_if(domain.constraints, std::not_fn(is_about_data)); };
+  return {whole_lsd(), schema, data};
 }
 
 }  // namespace
@@ -62,8 +81,7 @@ std::vector<Variant> experiment_variants(const std::string& name, const MatchOpt
   } else if (name == "lesions") {
     variants = lesions();
   } else if (name == "information") {
-    variants = {whole_lsd(), lsd_variant("schema alone", true, [](const Learner& l) { return !l.reads_data; }),
-                lsd_variant("data alone", true, [](const Learner& l) { return l.reads_data; })};
+    variants = schema_against_data();
   } else if (name == "samples") {
     for (const size_t samples : {0, 5, 20, 100, 300, 1000})
       variants.push_back({fmt::format("{} samples", samples), base, samples});
