@@ -1,0 +1,1 @@
+mkb_test(learners mkb_memory)
