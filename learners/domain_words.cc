@@ -82,9 +82,9 @@ std::vector<Recognition> recognise(const Domain& domain, const SchemaProfile& ta
     if (label < target.size()) labels[label].add(recogniser);
   }
   std::vector<Recognition> found;
-  for (const auto& [label, known] : labels) {
-    for (int element = 0; element < std::ssize(source.elements); ++element) {
-      const Element& column = source.elements[element];
+  for (int element = 0; element < std::ssize(source.elements); ++element) {
+    const Element& column = source.elements[element];
+    for (const auto& [label, known] : labels) {
       float recognised = 0;
       float judged = 0;
       for (const std::string& value : column.values.empty() ? column.enumeration : column.values) {

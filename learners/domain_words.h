@@ -32,6 +32,7 @@ struct Recognition {
 };
 
 // One for each label that has a recogniser and each source element that has values or an enumeration.
+// Sorted by pair.
 std::vector<Recognition> recognise(const Domain& domain, const SchemaProfile& target, const Schema& source);
 
 // Throws Error for a recogniser with an unknown label or a bad pattern, and for a hierarchy that is not a forest.

@@ -1,5 +1,7 @@
 #include "learners/lsd/lsd.h"
 
+#include <numeric>
+
 #include "learners/blocks.h"
 #include "learners/lsd/stacking.h"
 #include "learners/lsd/xml_tokens.h"
@@ -44,29 +46,21 @@ class BaseLearners {
     synonyms_.expand(training_.items);
   }
 
-  // The source's elements, with XML tokens from the labels that the other learners give those below them.
-  std::vector<Item> prepare(const SchemaProfile& source, const Stacking& stacking) {
+  // The source's elements, as yet without XML tokens.
+  std::vector<Item> items_of(const SchemaProfile& source) {
     std::vector<Item> items = source.items();
     synonyms_.expand(items);
-    if (std::ranges::all_of(source.parents, [](int parent) { return parent < 0; })) return items;
-    std::vector<int> labels(items.size());
-    for_each_block(items.size(), width(), [&](int first, int count) {
-      const Scores scores = stacking.combine(predict(std::span(items).subspan(first, count), items));
-      for (int row = 0; row < count; ++row) {
-        scores.row(row).maxCoeff(&labels[first + row]);
-        if (labels[first + row] == scores.cols() - 1) labels[first + row] = -1;
-      }
-    });
-    const auto& trees = trees_.emplace_back(xml_tokens(source, labels));
-    for (size_t i = 0; i < items.size(); ++i) items[i].bags[kTree] = trees[i];
     return items;
   }
 
-  Predictions predict(std::span<const Item> queries, std::span<const Item> source) const {
-    const Examples examples{training_.items, training_.classes, source, types_};
-    Predictions predictions = predict_all(examples, queries);
-    predictions[kXmlLearner] = learners()[kXmlLearner].predict(examples, queries);
-    return predictions;
+  // `labels` are those that the other learners gave the elements.
+  void add_xml_tokens(const SchemaProfile& source, std::span<const int> labels, std::span<Item> items) {
+    const auto& trees = trees_.emplace_back(xml_tokens(source, labels));
+    for (size_t i = 0; i < items.size(); ++i) items[i].bags[kTree] = trees[i];
+  }
+
+  Scores predict(size_t learner, std::span<const Item> queries, std::span<const Item> source) const {
+    return learners()[learner].predict({training_.items, training_.classes, source, types_}, queries).classes;
   }
 
   size_t width() const { return training_.items.size(); }
@@ -77,6 +71,78 @@ class BaseLearners {
   const TypeTable* types_;
   std::deque<std::vector<std::vector<Feature>>> trees_;
 };
+
+// The element as it would be profiled from each part of its samples alone.
+std::vector<Profile> instances_of(Element element, bool masked) {
+  std::vector<Profile> instances;
+  const std::vector<std::string> values = std::move(element.values);
+  for (size_t part = 0; part < kInstances && values.size() >= 2 * kInstances; ++part) {
+    element.values.clear();
+    for (size_t i = part; i < values.size(); i += kInstances) element.values.push_back(values[i]);
+    instances.push_back(profile_element(element, masked));
+  }
+  return instances;
+}
+
+// The prediction for each of some elements of the source: the mean over its instances. With no `data`, it has one.
+Scores predict_elements(const BaseLearners& base, const Stacking& stacking, std::span<const Item> source,
+                        std::span<const int> elements, const Schema* data) {
+  std::deque<std::vector<Profile>> profiles;
+  std::vector<Item> wholes;
+  std::vector<Item> instances;
+  std::vector<int> whole_of;
+  std::vector<Eigen::Index> starts = {0};
+  for (const int element : elements) {
+    instances.push_back(source[element]);
+    if (data != nullptr) {
+      for (const Profile& part : profiles.emplace_back(instances_of(data->elements[element], data->masked))) {
+        Item& instance = instances.emplace_back(source[element]);
+        instance.profile = &part;
+        for (const Channel channel : {kValues, kTokens, kShapes, kTraits}) instance.bags[channel] = part.bags[channel];
+      }
+    }
+    whole_of.resize(instances.size(), static_cast<int>(wholes.size()));
+    wholes.push_back(source[element]);
+    starts.push_back(std::ssize(instances));
+  }
+  std::vector<Scores> predicted(kLearnerCount);
+  parallel_for(kLearnerCount, [&](size_t i) {
+    const auto confidences_for = [&](std::span<const Item> queries) {
+      return confidences(base.predict(i, queries, source), stacking.sharpness[i]);
+    };
+    if ((stacking.weights.row(static_cast<Eigen::Index>(i)) == 0).all()) {
+      predicted[i] = Scores::Zero(std::ssize(instances), stacking.weights.cols());
+    } else if (learners()[i].reads_data) {
+      predicted[i] = confidences_for(instances);
+    } else {  // instances differ only in their data
+      predicted[i] = confidences_for(wholes)(whole_of, Eigen::all);
+    }
+  });
+  const Scores each = combine_predictions(predicted, stacking.weights);
+  Scores scores(elements.size(), each.cols());
+  for (Eigen::Index row = 0; row < scores.rows(); ++row) {
+    scores.row(row) = convert_predictions(each.middleRows(starts[row], starts[row + 1] - starts[row]));
+  }
+  return scores;
+}
+
+// Predicts every element of the source, gives each inner one its XML tokens from that, and calls
+// take(element, prediction) for the leaves, which have no such tokens to wait for.
+void label_and_add_xml_tokens(BaseLearners& base, const Stacking& stacking, const SchemaProfile& source,
+                              std::span<Item> items, const Schema* data, const std::function<void(int, Scores)>& take) {
+  std::vector<int> all(items.size());
+  std::iota(all.begin(), all.end(), 0);
+  std::vector<int> labels(items.size());
+  for_each_block(items.size(), base.width() * (data != nullptr ? 1 + kInstances : 1), [&](int first, int count) {
+    const Scores scores = predict_elements(base, stacking, items, std::span(all).subspan(first, count), data);
+    for (int element = first; element < first + count; ++element) {
+      scores.row(element - first).maxCoeff(&labels[element]);
+      if (labels[element] == scores.cols() - 1) labels[element] = -1;
+      if (take && source.is(element, SchemaProfile::kLeaf)) take(element, scores.row(element - first));
+    }
+  });
+  base.add_xml_tokens(source, labels, items);
+}
 
 // Each source is predicted by learners that have not seen it, so that a name cannot vouch for itself.
 Stacking cross_validate(const MatchInput& input, LearnerChoice chosen) {
@@ -97,7 +163,9 @@ Stacking cross_validate(const MatchInput& input, LearnerChoice chosen) {
     Links others = sample;
     others.erase(others.begin() + static_cast<ptrdiff_t>(fold));
     BaseLearners base(input, others);
-    const std::vector<Item> source = base.prepare(*known.origins[held_out[0]].schema, stacking);
+    const SchemaProfile& schema = *known.origins[held_out[0]].schema;
+    std::vector<Item> source = base.items_of(schema);
+    if (std::ranges::max(schema.parents) >= 0) label_and_add_xml_tokens(base, stacking, schema, source, nullptr, {});
     std::vector<Item> queries;
     const auto first = static_cast<Eigen::Index>(held_out[0] / stride);
     for (const size_t i : held_out) {
@@ -105,9 +173,9 @@ Stacking cross_validate(const MatchInput& input, LearnerChoice chosen) {
       if (known.labels[i].empty()) truth(first + std::ssize(queries), truth.cols() - 1) = 1;
       queries.push_back(source[known.origins[i].element]);
     }
-    const Predictions predictions = base.predict(queries, source);
-    for (int i = 0; i < kLearnerCount; ++i)
-      predicted[i].middleRows(first, std::ssize(queries)) = predictions[i].classes;
+    for (int i = 0; i < kLearnerCount; ++i) {
+      predicted[i].middleRows(first, std::ssize(queries)) = base.predict(i, queries, source);
+    }
   });
   parallel_for(kLearnerCount, [&](size_t i) {
     stacking.sharpness[i] = fit_sharpness(predicted[i], truth);
@@ -115,18 +183,6 @@ Stacking cross_validate(const MatchInput& input, LearnerChoice chosen) {
   });
   stacking.weights = fit_learner_weights(predicted, truth, prior_weights(chosen));
   return stacking;
-}
-
-// The element as it would be profiled from each part of its samples alone.
-std::vector<Profile> instances_of(Element element, bool masked) {
-  std::vector<Profile> instances;
-  const std::vector<std::string> values = std::move(element.values);
-  for (size_t part = 0; part < kInstances && values.size() >= 2 * kInstances; ++part) {
-    element.values.clear();
-    for (size_t i = part; i < values.size(); i += kInstances) element.values.push_back(values[i]);
-    instances.push_back(profile_element(element, masked));
-  }
-  return instances;
 }
 
 }  // namespace
@@ -159,29 +215,15 @@ std::shared_ptr<const Stacking> StackingCache::get(const MatchInput& input, Lear
 void predict_labels(const MatchInput& input, const Stacking& stacking, const Schema* data,
                     const std::function<void(int, Scores)>& take) {
   BaseLearners base(input, input.history.of_target);
-  const std::vector<Item> source = base.prepare(*input.source, stacking);
-  for_each_block(source.size(), base.width() * (1 + kInstances), [&](int first, int count) {
-    std::deque<std::vector<Profile>> profiles;
-    std::vector<Item> instances;
-    std::vector<Eigen::Index> starts = {0};
-    for (int element = first; element < first + count; ++element) {
-      instances.push_back(source[element]);
-      if (data != nullptr) {
-        for (const Profile& part : profiles.emplace_back(instances_of(data->elements[element], data->masked))) {
-          Item& instance = instances.emplace_back(source[element]);
-          instance.profile = &part;
-          for (const Channel channel : {kValues, kTokens, kShapes, kTraits})
-            instance.bags[channel] = part.bags[channel];
-        }
-      }
-      starts.push_back(std::ssize(instances));
-    }
-    const Scores each = stacking.combine(base.predict(instances, source));
-    Scores scores(count, each.cols());
-    for (int row = 0; row < count; ++row) {
-      scores.row(row) = convert_predictions(each.middleRows(starts[row], starts[row + 1] - starts[row]));
-    }
-    take(first, std::move(scores));
+  std::vector<Item> source = base.items_of(*input.source);
+  label_and_add_xml_tokens(base, stacking, *input.source, source, data, take);
+  std::vector<int> inner;
+  for (int element = 0; element < input.source->size(); ++element) {
+    if (!input.source->is(element, SchemaProfile::kLeaf)) inner.push_back(element);
+  }
+  for_each_block(inner.size(), base.width() * (1 + kInstances), [&](int first, int count) {
+    const Scores scores = predict_elements(base, stacking, source, std::span(inner).subspan(first, count), data);
+    for (int row = 0; row < count; ++row) take(inner[first + row], scores.row(row));
   });
 }
 

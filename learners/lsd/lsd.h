@@ -30,7 +30,8 @@ class StackingCache {
   std::map<uint64_t, std::shared_ptr<const Stacking>> kept_;
 };
 
-// Calls take(first row, prediction) for each block of the source's elements. `data` is the source with its samples.
+// Calls take(element, its prediction as one row) for each of the source's elements, in any order and from many threads.
+// `data` is the source with its samples.
 void predict_labels(const MatchInput& input, const Stacking& stacking, const Schema* data,
                     const std::function<void(int, Scores)>& take);
 
