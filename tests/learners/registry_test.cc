@@ -7,6 +7,9 @@
 #include "tests/matching/invented.h"
 
 namespace mkb {
+
+void PrintTo(const Learner& learner, std::ostream* out) { *out << learner.name; }
+
 namespace {
 
 // Elements that differ in all that a learner may read.
@@ -34,8 +37,7 @@ class Registry : public testing::TestWithParam<Learner> {
             {.path = "/parcel/fragile", .description = "Whether it breaks", .values = invented("{true|false}", 4)}}));
   std::vector<std::vector<Feature>> trees_;
 };
-INSTANTIATE_TEST_SUITE_P(, Registry, testing::ValuesIn(learners()),
-                         [](const auto& info) { return std::string(info.param.name); });
+INSTANTIATE_TEST_SUITE_P(, Registry, testing::ValuesIn(learners()));
 
 bool same_scores(const Scores& a, const Scores& b) { return ((a - b).abs() < 1e-5F || (a.isNaN() && b.isNaN())).all(); }
 
@@ -93,6 +95,31 @@ TEST_P(Registry, GivesAQueryTheSameScoresAloneAsAmongOthers) {
   for (int query = 0; query < together.rows(); ++query) {
     EXPECT_TRUE(same_scores(predict(examples, std::span(items).subspan(query, 1)), together.row(query))) << query;
   }
+}
+
+TEST(TypeLearner, WeighsTheGlobalTableByTheTypesOfAClass) {
+  const SchemaProfile typed = profile_schema(schema_of("s", {{.path = "/a", .type = Type::date},
+                                                             {.path = "/b", .type = Type::datetime},
+                                                             {.path = "/c", .type = Type::boolean}}));
+  const std::vector<Item> items = typed.items();
+  const std::vector<std::vector<int>> classes = {{0}, {1}, {2}, {0, 2}};
+  const Scores of_date = learners()[kTypeLearner].predict({items, classes}, std::span(items).first(1)).classes;
+  EXPECT_GT(of_date(0), of_date(1));
+  EXPECT_GT(of_date(1), of_date(2));
+  EXPECT_FLOAT_EQ(of_date(3), (of_date(0) + of_date(2)) / 2);
+}
+
+TEST(StructureLearner, KnowsAnElementByTheNeighboursOfWhatWasMappedToIt) {
+  const auto profiled = [](const Schema& schema) {
+    return std::make_shared<const SchemaProfile>(profile_schema(schema));
+  };
+  const auto target = profiled(names("b", {"/p", "/q"}));
+  const auto earlier = profiled(names("e", {"/street", "/f1", "/city", "/gap", "/width", "/f2", "/depth"}));
+  const TrainingSet past(*target, {std::make_shared<const Link>(Link{earlier, target, {{1, 0}, {5, 1}}})});
+  const auto source = profiled(names("a", {"/width", "/x", "/depth", "/filler", "/street", "/y", "/city"}));
+  const Scores scores = learners()[kStructureLearner].predict({past.items, past.classes}, source->items()).classes;
+  EXPECT_GT(scores(1, 1), scores(1, 0));
+  EXPECT_GT(scores(5, 0), scores(5, 1));
 }
 
 class Lessons : public testing::Test {

@@ -125,6 +125,16 @@ class Pruning : public testing::Test {
   Corpus corpus;
 };
 
+TEST_F(Pruning, CopiesOfAColumnShareOneEntryAndOneProfile) {
+  Schema copy = weather("weather0");
+  copy.id = "copy";
+  const auto profile = add(copy);
+  const Stored* original = corpus.find("weather0");
+  EXPECT_EQ(&corpus.entry_of({corpus.find("copy"), 1}), &corpus.entry_of({original, 1}));
+  EXPECT_EQ(profile->profiles[1], original->profile->profiles[1]);
+  EXPECT_NE(&corpus.entry_of({corpus.find("weather1"), 1}), &corpus.entry_of({original, 1}));
+}
+
 TEST_F(Pruning, TheNearestEnsemblesPickTheTargetsThatAllOfThemDo) {
   for (unsigned number = 40; number < 43; ++number) {
     const MatchInput input = gather_input(corpus, unseen(number), unseen(number + 10));

@@ -8,7 +8,7 @@ const MatchOptions kLsd{.method = Method::lsd};
 
 // A domain's settings serve the default method as well.
 class Settings : public EachMethod {};
-INSTANTIATE_TEST_SUITE_P(, Settings, testing::Values(Method::lsd, Method::automatic), method_name);
+INSTANTIATE_TEST_SUITE_P(, Settings, testing::Values(Method::lsd, Method::automatic));
 
 TEST(Lsd, NeedsADomain) {
   Known known;
@@ -179,7 +179,7 @@ TEST(Domains, ThatAreNotSoundAreRefused) {
 }
 
 class Feedback : public Settings {};
-INSTANTIATE_TEST_SUITE_P(, Feedback, testing::Values(Method::lsd, Method::automatic), method_name);
+INSTANTIATE_TEST_SUITE_P(, Feedback, testing::Values(Method::lsd, Method::automatic));
 
 TEST_P(Feedback, ConfirmingOneOfTwoLookAlikesSettlesTheOther) {
   known.put(table("b", {{"/home phone", kPhones}, {"/work phone", kPhones}}));

@@ -131,8 +131,8 @@ class EachMethod : public testing::TestWithParam<Method> {
   MatchOptions options{.method = GetParam()};
 };
 
-inline std::string method_name(const testing::TestParamInfo<Method>& info) {
-  return std::array{"auto", "basic", "mkb", "combination", "lsd"}.at(static_cast<size_t>(info.param));
+inline void PrintTo(Method method, std::ostream* out) {
+  *out << std::array{"auto", "basic", "mkb", "combination", "lsd"}.at(static_cast<size_t>(method));
 }
 
 }  // namespace mkb

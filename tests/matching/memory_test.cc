@@ -1,4 +1,6 @@
 // An answer is a function of the facts and of the last training.
+#include <future>
+
 #include "tests/matching/known.h"
 
 namespace mkb {
@@ -115,6 +117,64 @@ TEST(Updates, OfAMappingWriteNoMoreAsTheStoreGrows) {
     return bytes;
   };
   EXPECT_LE(written(60), written(2) * 5 / 4);
+}
+
+TEST(Updates, MadeWhileTrainingRunsAreKept) {
+  Known known;
+  known.learn_crm(4);
+  Known expected;
+  expected.learn_crm(4);
+  expected.retrain();
+  const auto write = [](Known& each) {
+    each.learn(crm_source(9));
+    each.apply({.removed_schemas = {"source1"}});
+  };
+  write(expected);
+  bool written = false;
+  known.apply({.training = known.memory.train([&](double) {
+    if (!std::exchange(written, true)) write(known);
+    return true;
+  })});
+  EXPECT_EQ(all_scores(known), all_scores(expected));
+}
+
+TEST(Threads, SeeTheStoreBeforeAChangeOrAfterIt) {
+  Known known;
+  known.learn_crm(3);
+  known.put(crm_source(3).schema);
+  const auto change = [&](uint64_t revision) {
+    known.apply(revision % 2 == 0 ? FactChange{.revision = revision, .removed_mappings = {{"source3", "crm"}}}
+                                  : FactChange{.revision = revision, .mappings = {{crm_source(3).truth}}});
+  };
+  const Schema source = crm_source(30).schema;
+  for (const Method method : kMethods) {
+    const auto ask = [&] { return known.match(source, "crm", {.method = method, .matrix = true}); };
+    std::array<std::vector<float>, 2> expected;
+    for (const uint64_t revision : {0, 1}) {
+      change(revision);
+      expected.at(revision) = ask().matrix->values;
+    }
+    const auto read = [&] {
+      for (int i = 0; i < 5; ++i) {
+        const MatchAnswer answer = ask();
+        EXPECT_EQ(answer.matrix->values, expected.at(answer.revision % 2));
+      }
+    };
+    const std::array readers = {std::async(std::launch::async, read), std::async(std::launch::async, read)};
+    for (uint64_t revision = 2; revision < 12; ++revision) change(revision);
+  }
+}
+
+TEST(Search, FindsSchemasAndElementsByLikeness) {
+  Known known;
+  known.learn_crm(3);
+  known.put(weather("weather"));
+  const auto asked = std::make_shared<const Schema>(weather("asked"));
+  EXPECT_EQ(known.memory.similar_schemas(asked, 3).at(0).schema, "weather");
+  EXPECT_EQ(known.memory.similar_elements(asked, "/level", 3).at(0).schema, "weather");
+  EXPECT_EQ(known.memory.find_elements("WindSpeed", 3).at(0).path, "/wind speed");
+  EXPECT_THAT(known.memory.similar_schemas("source0", 9), Each(testing::Field(&SearchHit::schema, Not("source0"))));
+  EXPECT_THAT([&] { known.memory.similar_elements("weather", "/rain", 3); }, Refused("/rain"));
 }
 
 TEST(Copies, AThousandOfAColumnDoNotOutvoteTheRest) {

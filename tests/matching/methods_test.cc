@@ -6,7 +6,7 @@ namespace {
 
 using Kind = Constraint::Kind;
 
-INSTANTIATE_TEST_SUITE_P(, EachMethod, testing::ValuesIn(kMethods), method_name);
+INSTANTIATE_TEST_SUITE_P(, EachMethod, testing::ValuesIn(kMethods));
 
 TEST_P(EachMethod, MatchesASourceOfAKnownFamily) {
   known.learn_crm(8);
@@ -178,10 +178,31 @@ TEST_P(EachMethod, ExplainsEachCandidateWithoutChangingIt) {
   }
 }
 
+// Large enough to be scored in several blocks.
+TEST_P(EachMethod, FindsEachOfAThousandElements) {
+  std::vector<std::string> paths;
+  for (const std::string& name : invented("^^^^^^^^", 1, 1000))
+    paths.push_back(fmt::format("/part{}/{}", paths.size() / 20, name));
+  Mapping truth{"earlier", "b"};
+  for (const std::string& path : paths) truth.correspondences.insert({path, path});
+  known.put(names("b", paths));
+  known.set_domain("b");
+  if (GetParam() == Method::mkb) known.learn({names("earlier", paths), truth});
+  std::ranges::reverse(paths);
+  EXPECT_THAT(misses(known.match(names("a", paths), "b", options), truth), IsEmpty());
+}
+
 TEST_P(EachMethod, RefusesWhatItCannotAnswer) {
   known.learn_crm(0);
   EXPECT_THAT([&] { known.match("nobody", "crm", options); }, Refused("nobody"));
   EXPECT_THAT([&] { known.match(Schema(), "crm", options); }, Refused("no elements"));
+}
+
+TEST(Limits, AMatrixThatIsTooLargeIsRefused) {
+  std::vector<std::string> paths;
+  while (paths.size() * paths.size() <= kMaxMatrixCells) paths.push_back(fmt::format("/{}", paths.size()));
+  const Schema large = names("a", paths);
+  EXPECT_THAT([&] { Known().match(large, large, {.matrix = true}); }, Refused("Leave out the matrix"));
 }
 
 std::vector<float> scores_by(const Known& known, Method method, const Schema& source, const Schema& target) {
