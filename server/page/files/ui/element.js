@@ -5,7 +5,8 @@ import { badge } from "./widgets.js";
 
 const SHOWN_VALUES = 40;
 
-const same = (value) => value.trim().toLowerCase();
+/** " Leeds" is "leeds", and "64.0" is "64". */
+const same = (value) => value.toLowerCase().replace(/^\s+|\s+$|(?<=^-?\d+)\.0+$/g, "");
 
 /** [value, times], the most frequent first. An enumeration stands in for samples. */
 export function distinctValues({ values = [], enumeration = [] }) {
@@ -64,7 +65,7 @@ function relatives(element, schema, joined) {
   return [
     h(
       "h3",
-      element.leaf ? "No sample values. It lies beside" : `Holds ${count(family.length, "element")}`,
+      `${element.leaf ? "No sample values. Lies beside" : "Holds"} ${count(family.length, "element")}`,
       both.length > 0 && h("span.both", ` · ${both.length} matched across`),
     ),
     h("ul.values.names", [...both, ...family.filter((path) => !joined.has(path))].slice(0, SHOWN_VALUES).map(chip)),

@@ -5,9 +5,11 @@ import { List } from "./list.js";
 import { count, fold, nameOf, percent } from "./text.js";
 import { badge, emptyState, pathLabel } from "./widgets.js";
 
+const LIKELY = 0.1;
+
 /**
- * A search over elements: the exact name, then names that start with it, other names, paths, and what they hold.
- * Within each of these the highest `scores` come first, and then the shortest names.
+ * A search over elements: the exact name; likely names, and those that start with it; other names; paths; and what
+ * they hold. Within each of these the highest `scores` come first, and then the shortest names.
  */
 function searchOver(elements, scores) {
   const entries = elements.map((element) => {
@@ -31,7 +33,7 @@ function searchOver(elements, scores) {
     const tests = [
       (entry) => entry.typed === typed,
       (entry) => whole && entry.name === whole,
-      (entry) => whole && entry.name.startsWith(whole),
+      (entry) => (whole && entry.name.startsWith(whole)) || (entry.score >= LIKELY && holdsWords(entry.name)),
       (entry) => holdsWords(entry.name) || entry.typed.includes(typed),
       (entry) => holdsWords(entry.path),
       (entry) => holdsWords(everything(entry)),
