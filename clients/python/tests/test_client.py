@@ -107,6 +107,13 @@ def test_a_named_index_and_whole_numbers_survive(kb):
     assert {element["path"]: element["values"] for element in elements} == {"/id": ["a", "b"], "/age": ["64"]}
 
 
+@each_library
+def test_columns_that_csv_has_no_form_for_are_sent_as_text(kb, library):
+    kb.add("odd", library.DataFrame({"tags": [["a", "b"], None], "raw": [b"x", None], "share": [0.5, float("nan")]}))
+    elements = kb.request("GET", "/v1/schemas/odd")["elements"]
+    assert [element["values"] for element in elements] == [["['a', 'b']"], ["b'x'"], ["0.5"]]
+
+
 def test_an_unseen_decision_is_not_overwritten(pair, colleague):
     pair.match("people", "crm")
     colleague.confirm("people", "crm", {"zip": "Phone"})

@@ -29,7 +29,7 @@ def read_pairs(pairs: Pairs) -> list[Pair]:
     else:
         rows = zip(frames.column(pairs, "source"), frames.column(pairs, "target"), strict=True)
     return [
-        (path_of(source), path_of(target) if target else None)
+        (path_of(str(source)), path_of(target) if target else None)
         for source, targets in rows
         for target in ([targets] if isinstance(targets, str) else list(targets or []) or [None])
     ]

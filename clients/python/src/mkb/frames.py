@@ -31,9 +31,17 @@ def installed_library() -> Library:
     raise Error("Answers are frames, so install pandas or polars.")
 
 
+def _writable(series: Any) -> Any:
+    """A Polars column as pandas would write it: NaN is missing, and what CSV has no form for is text."""
+    polars = importlib.import_module("polars")
+    if series.dtype.is_nested() or series.dtype in (polars.Duration, polars.Binary, polars.Object):
+        return polars.Series(series.name, [v if v is None else str(v) for v in series.to_list()], dtype=polars.String)
+    return series.fill_nan(None) if series.dtype.is_float() else series
+
+
 def to_csv(frame: Frame) -> bytes:
     if library_of(frame) == "polars":
-        return str(frame.write_csv()).encode()
+        return str(frame.with_columns([_writable(series) for series in frame.get_columns()]).write_csv()).encode()
     if frame.columns.nlevels > 1:
         raise Error("The frame's columns have several levels. Give each column one name.")
     # A named index is data. One missing value turns whole numbers into floats, which would be written as "64.0".
