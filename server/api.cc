@@ -57,7 +57,7 @@ std::vector<Route> make_routes() {
       {"GET", "/v1/jobs", list_jobs},
       {"POST", "/v1/jobs", post_job, write, kMaxJsonBytes},
       {"GET", "/v1/jobs/{job}", get_job},
-      {"DELETE", "/v1/jobs/{job}", cancel_job, write},
+      {"POST", "/v1/jobs/{job}/cancel", cancel_job, write, kMaxJsonBytes},
 
       {"GET", "/v1/dump", get_dump, write},
       {"POST", "/v1/backups", post_backup, write, kMaxJsonBytes},

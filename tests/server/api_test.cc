@@ -160,7 +160,7 @@ TEST_F(Api, RetrainsInAJob) {
   Json job = ok({"POST", "/v1/jobs", R"({"kind": "retrain"})"});
   const std::string path = "/v1/jobs/" + job["id"].dump();
   for (; !job.contains("finished"); job = ok({"GET", path})) std::this_thread::sleep_for(std::chrono::milliseconds(5));
-  EXPECT_EQ(ok({"DELETE", path})["state"], "done");
+  EXPECT_EQ(ok({"POST", path + "/cancel"})["state"], "done");
   EXPECT_EQ(ok({"GET", "/v1/jobs"})["items"], Json::array({job}));
   EXPECT_GT(ok({"GET", "/v1/stats"})["trained_revision"], 0);
 }

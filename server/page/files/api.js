@@ -105,4 +105,4 @@ export const undo = (change, revision) => call("POST", ["history", change, "undo
 
 export const jobs = async () => (await call("GET", ["jobs"])).items;
 export const retrain = () => call("POST", ["jobs"], { json: { kind: "retrain" } });
-export const cancelJob = (id) => call("DELETE", ["jobs", id]);
+export const cancelJob = (id) => call("POST", ["jobs", id, "cancel"]);
