@@ -127,6 +127,7 @@ void make_store(const fs::path& path, const std::function<void(Database&)>& fill
       throw Error(Fault::conflict, fmt::format("\"{}\" is not an empty folder. Name a new one.", path.string()));
     };
     require_vacant();
+    const bool existed = fs::exists(path);
     make_private_folder(path);
     const auto lock = lock_folder(path);
     require_vacant();
@@ -137,6 +138,7 @@ void make_store(const fs::path& path, const std::function<void(Database&)>& fill
       fill(database);
     } catch (...) {
       fs::remove_all(unfinished);
+      if (!existed) fs::remove(path);
       throw;
     }
     for (const std::string_view name : {kDatabaseFolder, kMarkerFile}) fs::rename(unfinished / name, path / name);

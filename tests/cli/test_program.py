@@ -81,6 +81,8 @@ def test_every_command_has_examples():
         ("match orders.csv crm.mkb.json --data nowhere", 1, "nowhere"),
         ("match orders.csv crm.mkb.json --top-k many", 2, "--top-k"),
         ("match orders.csv", 2, "TARGET"),
+        ("match orders.csv crm.mkb.json --target-format sheet", 1, "--target-format"),
+        ("load orders.csv --data kb", 1, "Line 1"),
         ("mtach", 2, "mtach"),
         ("list", 2, "--data"),
         ("list --data a --server b", 2, "not both"),
@@ -179,7 +181,7 @@ def test_apply_writes_only_what_is_settled(store):
     Path("rules.json").write_text('{"rules": {"/name": {"kind": "concatenate"}}}')
     run("confirm", "orders", "crm", "--file", "rules.json")
     assert "/gender" in run("apply", "orders.csv", "--to", "crm", "--gate", code=3).stderr
-    assert re.search(r"M +male", run("value-map", "orders", "crm", "/gender", "--confirm").stdout)
+    assert re.search(r"M +male", run("value-map", "orders", "crm", "gender", "--confirm").stdout)
     Path("march.csv").write_text("last,first,sex,ph\nLi,Cy,F,206-555-0142\n")
     written = run("apply", "march.csv", "--as", "orders", "--to", "crm", "--gate").stdout
     assert written.lstrip("\ufeff").splitlines() == ["phone,gender,name", "206-555-0142,female,Cy Li"]

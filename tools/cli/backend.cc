@@ -71,6 +71,8 @@ bool has_store(const Arguments& arguments) {
   return arguments.has("--data") || !environment("MKB_DATA").empty() || !server_url(arguments).empty();
 }
 
+std::string typed_path(const std::string& text) { return text.starts_with('/') ? text : "/" + text; }
+
 std::string v1(std::vector<std::string> segments, Query query) {
   segments.insert(segments.begin(), "v1");
   return write_target({std::move(segments), std::move(query)});

@@ -34,6 +34,9 @@ std::string server_url(const Arguments& arguments);
 // Whether a folder or a server is named.
 bool has_store(const Arguments& arguments);
 
+// An element's path, whose leading slash may have been left out.
+std::string typed_path(const std::string& text);
+
 // The target /v1/SEGMENTS?QUERY.
 std::string v1(std::vector<std::string> segments, Query query = {});
 

@@ -33,7 +33,8 @@ Exit run_export(const Arguments& arguments) {
 }
 
 Exit run_value_map(const Arguments& arguments) {
-  const std::string source = arguments.text("SOURCE"), target = arguments.text("TARGET"), path = arguments.text("PATH");
+  const std::string source = arguments.text("SOURCE"), target = arguments.text("TARGET");
+  const std::string path = typed_path(arguments.text("PATH"));
   const bool confirm = arguments.has("--confirm");
   Backend backend(arguments, confirm ? Access::write : Access::read_only);
   const Headers unchanged = backend.unless_changed(v1({"mappings", source, target}));
@@ -66,7 +67,7 @@ void add_sure_matches(const Json& answer, Mapping& mapping, std::vector<std::str
 }
 
 void print_apply_report(const ApplyReport& report) {
-  for (const std::string& note : report.notes) tell(note);
+  for (const std::string& note : report.notes) tell(with_option_names(note));
   for (const Violation& violation : report.violations) {
     const auto& [row, value] = violation.examples.at(0);
     tell(fmt::format("{} {} in {}, such as row {}: {}", violation.target, violation.problem,

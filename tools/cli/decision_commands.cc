@@ -10,8 +10,6 @@
 namespace mkb::cli {
 namespace {
 
-std::string typed_path(const std::string& text) { return text.starts_with('/') ? text : "/" + text; }
-
 // A name may hold an equals sign, so the one before a slash is preferred.
 Json typed_pair(const std::string& text) {
   const std::string mark = text.find("=/") == std::string::npos ? "=" : "=/";

@@ -5,6 +5,7 @@
 #include <unicode/uchar.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstring>
 #include <fstream>
 #include <iostream>
@@ -22,12 +23,13 @@ namespace {
 
 namespace fs = std::filesystem;
 
-auto naming_file(const fs::path& file, const auto& read) {
+auto naming_file(const fs::path& file, const std::string& prefix, const auto& read) {
   try {
     return read();
   } catch (const Error& error) {
-    if (std::string_view(error.what()).find(file.string()) != std::string_view::npos) throw;
-    throw Error(error.fault(), fmt::format("{}: {}", file.string(), error.what()));
+    const std::string message = with_option_names(error.what(), prefix);
+    const bool named = message.find(file.string()) != std::string::npos;
+    throw Error(error.fault(), named ? message : fmt::format("{}: {}", file.string(), message));
   }
 }
 
@@ -88,8 +90,21 @@ ImportOptions import_options(const Arguments& arguments, const std::string& pref
   return options;
 }
 
-Schema read_schema(const fs::path& file, const ImportOptions& options) {
-  return naming_file(file, [&] { return import_schema_file(file, options); });
+std::string with_option_names(std::string text, const std::string& prefix) {
+  for (const char* name : {"format", "main", "root", "delimiter", "encoding", "header_row", "target_table"}) {
+    const std::string parameter = fmt::format(" {}=", name);
+    std::string option = prefix + name;
+    std::ranges::replace(option, '_', '-');
+    for (size_t at = text.find(parameter); at != std::string::npos; at = text.find(parameter, at)) {
+      const bool has_value = std::isalnum(static_cast<unsigned char>(text[at + parameter.size()])) != 0;
+      text.replace(at + 1, parameter.size() - 1, has_value ? option + " " : option);
+    }
+  }
+  return text;
+}
+
+Schema read_schema(const fs::path& file, const Arguments& arguments, const std::string& prefix) {
+  return naming_file(file, prefix, [&] { return import_schema_file(file, import_options(arguments, prefix)); });
 }
 
 Json schema_or_id(const std::string& name, const Arguments& arguments, const std::string& prefix) {
@@ -100,8 +115,8 @@ Json schema_or_id(const std::string& name, const Arguments& arguments, const std
     }
     return name;
   }
-  const Schema schema = read_schema(name, import_options(arguments, prefix));
-  for (const std::string& note : schema.notes) tell(fmt::format("{}: {}", name, note));
+  const Schema schema = read_schema(name, arguments, prefix);
+  for (const std::string& note : schema.notes) tell(fmt::format("{}: {}", name, with_option_names(note, prefix)));
   return schema_to_json(schema, Records::keep);
 }
 
@@ -111,7 +126,7 @@ std::string default_id(const fs::path& file) {
 }
 
 Json read_json_file(const fs::path& file) {
-  return naming_file(file, [&] { return parse_json(LocalFile(file).bytes()); });
+  return naming_file(file, "--", [&] { return parse_json(LocalFile(file).bytes()); });
 }
 
 Option output_option() { return {"--output", "FILE", "Write there instead of to standard output"}; }

@@ -18,7 +18,10 @@ Options reading_options(const std::string& prefix = "--");
 Options table_options(const std::string& prefix = "--");  // only those of a CSV file
 ImportOptions import_options(const Arguments& arguments, const std::string& prefix = "--");
 
-Schema read_schema(const std::filesystem::path& file, const ImportOptions& options);
+// The importers' advice names parameters, as in "give header_row=3". This makes it "give --header-row 3".
+std::string with_option_names(std::string text, const std::string& prefix = "--");
+
+Schema read_schema(const std::filesystem::path& file, const Arguments& arguments, const std::string& prefix = "--");
 
 // For a request: the schema in the file `name` if there is one, and otherwise `name` as an id.
 Json schema_or_id(const std::string& name, const Arguments& arguments, const std::string& prefix = "--");

@@ -56,7 +56,6 @@ std::vector<std::string> schema_ids(const std::vector<fs::path>& files, const Ar
 // the others.
 Json import_schemas(const std::vector<fs::path>& files, const Arguments& arguments) {
   const std::vector<std::string> ids = schema_ids(files, arguments);
-  const ImportOptions options = import_options(arguments);
   std::optional<Backend> backend;  // so that no store is made for files that cannot be read
   ProgressBar bar("Importing");
   Json results = Json::array();
@@ -66,7 +65,7 @@ Json import_schemas(const std::vector<fs::path>& files, const Arguments& argumen
     bar.show(1.0 * i / files.size());
     results.push_back({{"file", files[i].string()}});
     try {
-      Schema schema = read_schema(files[i], options);
+      Schema schema = read_schema(files[i], arguments);
       schema.id = ids[i];
       schema.masked |= arguments.has("--masked");
       results[i].update({{"guessed", schema.guessed}, {"notes", schema.notes}});
@@ -109,7 +108,7 @@ Json import_mappings(const std::vector<fs::path>& files, const Arguments& argume
         step();
       } catch (const Error& error) {
         if (error.fault() == Fault::unavailable) throw;
-        results.push_back({{"file", file}, {"detail", file + ": " + error.what()}});
+        results.push_back({{"file", file}, {"detail", file + ": " + with_option_names(error.what())}});
       }
     };
     const auto store_pair = [&](const std::string& bytes, const std::string& source, const std::string& target) {
@@ -158,7 +157,7 @@ Exit run_import(const Arguments& arguments) {
     print_items(stored,
                 {"file", "id", "version", "elements", "result", "stale", "source", "target", "correspondences"});
     for (const Json& result : stored) {
-      for (const Json& note : result.at("notes")) say(plain(result, "file") + ": " + plain(note));
+      for (const Json& note : result.at("notes")) say(plain(result, "file") + ": " + with_option_names(note));
     }
   }
   return stored.size() == results.size() ? kDone : kFailed;

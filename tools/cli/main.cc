@@ -3,6 +3,7 @@
 
 #include "schema/error.h"
 #include "tools/cli/command.h"
+#include "tools/cli/files.h"
 #include "tools/cli/terminal.h"
 
 namespace mkb::cli {
@@ -81,7 +82,7 @@ int main(int argc, char** argv) {
   try {
     return run_program(argc, argv);
   } catch (const std::exception& failure) {
-    tell(std::string("mkb: ") + failure.what());
+    tell(std::string("mkb: ") + with_option_names(failure.what()));
     const auto* error = dynamic_cast<const mkb::Error*>(&failure);
     if (error != nullptr && error->fault() == mkb::Fault::unavailable) return kUnavailable;
     return dynamic_cast<const Misuse*>(&failure) != nullptr ? kMisused : kFailed;

@@ -11,6 +11,8 @@
 namespace mkb::cli {
 namespace {
 
+constexpr double kLeastRival = 0.05;  // a runner-up below this is not worth a mention
+
 Json match_request(const Arguments& arguments) {
   const MatchOptions usual;
   Json request = {{"method", arguments.text("--method", "auto")},
@@ -60,7 +62,7 @@ void add_match_rows(const Json& match, bool all, std::vector<Row>& rows) {
     row[4] = "a kind of " + plain(match, "general");
   } else if (!all && decision == "review" && candidates.size() > targets.size()) {
     const Json& next = candidates[targets.size()];
-    row[4] = {plain(next, "target") + " " + plain(next, "score"), Colour::faint};
+    if (next.at("score") >= kLeastRival) row[4] = {plain(next, "target") + " " + plain(next, "score"), Colour::faint};
   }
 }
 

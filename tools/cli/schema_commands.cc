@@ -10,7 +10,7 @@ namespace mkb::cli {
 namespace {
 
 Exit run_inspect(const Arguments& arguments) {
-  Schema schema = read_schema(arguments.text("FILE"), import_options(arguments));
+  Schema schema = read_schema(arguments.text("FILE"), arguments);
   schema.id = default_id(arguments.text("FILE"));
   const Json answer = schema_to_json(schema);
   if (!answered_in_json(arguments, answer)) print_schema(answer);
@@ -18,7 +18,7 @@ Exit run_inspect(const Arguments& arguments) {
 }
 
 Exit run_samples(const Arguments& arguments) {
-  const Json samples = schema_to_json(read_schema(arguments.text("FILE"), import_options(arguments)), Records::keep);
+  const Json samples = schema_to_json(read_schema(arguments.text("FILE"), arguments), Records::keep);
   const std::string target = v1({"schemas", arguments.text("ID"), "samples"}, {{"filename", "samples.mkb.json"}});
   const Json answer = Backend(arguments, Access::write).call("POST", target, samples);
   if (answered_in_json(arguments, answer)) return kDone;

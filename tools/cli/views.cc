@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "tools/cli/files.h"
+
 namespace mkb::cli {
 namespace {
 
@@ -70,7 +72,7 @@ void print_schema(const Json& schema) {
   const std::string guessed = plain(schema, "guessed");
   say(fmt::format("{}, read as {}.{}", counted(schema.at("elements").size(), "element"), plain(schema, "format"),
                   guessed.empty() ? "" : " Guessed: " + dump_json(schema.at("guessed"))));
-  for (const std::string& note : Field(schema)["notes"].texts()) say(note);
+  for (const std::string& note : Field(schema)["notes"].texts()) say(with_option_names(note));
 }
 
 void print_mapping(const Json& mapping) {
@@ -82,6 +84,7 @@ void print_mapping(const Json& mapping) {
   for (const Json& pair : lists["correspondences"].json()) add_pair(pair, {"confirmed", Colour::green});
   for (const Json& pair : lists["rejected"].json()) add_pair(pair, {"rejected", Colour::red});
   for (const std::string& path : lists["unmatched"].texts()) rows.push_back({path, "", {"no match", Colour::faint}});
+  for (const std::string& path : lists["withdraw"].texts()) rows.push_back({path, "", "undecided"});
   for (const auto& [target, rule] : lists["rules"].members())
     rows.push_back({"", target, "rule", dump_json(rule.json())});
   for (const Json& stale : lists["stale"].json()) {
