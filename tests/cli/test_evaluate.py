@@ -8,9 +8,12 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from test_program import MKB, answer, run, workplace  # noqa: F401 (an automatic fixture)
+from program import MKB, answer, run
+
+pytestmark = pytest.mark.usefixtures("workplace")
 
 LISTINGS = Path(__file__).parents[2] / "examples/listings"
+CUSTOMERS = [LISTINGS.with_name("customers") / name for name in ("shop.csv", "crm.sql")]
 HEADER = "source\tsource_path\ttarget\ttarget_path\n"
 
 
@@ -228,9 +231,9 @@ def test_training_gives_the_same_model_each_time_with_no_names_in_it(suites, mon
     assert len(words) > 50
     assert not [word for word in words | {b"boats", b"secret"} if word in model.lower()]
 
-    built_in = answer("match", "orders.csv", "crm.mkb.json")
+    built_in = answer("match", *CUSTOMERS)
     monkeypatch.setenv("MKB_FUSION_MODEL", "first.bin")
-    assert answer("match", "orders.csv", "crm.mkb.json") != built_in
+    assert answer("match", *CUSTOMERS) != built_in
     assert evaluate("suites/boats", "--protocol", "warm")["warm"]["top1"] >= 0.8
 
 

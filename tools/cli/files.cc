@@ -27,7 +27,8 @@ auto naming_file(const fs::path& file, const std::string& prefix, const auto& re
   try {
     return read();
   } catch (const Error& error) {
-    const std::string message = with_option_names(error.what(), prefix);
+    std::string message = with_option_names(error.what(), prefix);
+    if (message.starts_with(file.filename().string())) message.insert(0, fs::path(file).remove_filename());
     const bool named = message.find(file.string()) != std::string::npos;
     throw Error(error.fault(), named ? message : fmt::format("{}: {}", file.string(), message));
   }
