@@ -90,9 +90,9 @@ std::string_view json_complaint(const Json::exception& error) {
   return complaint.substr(0, std::min(kLongest, complaint.find("; last read")));
 }
 
-Json parse_json(std::string_view text) {
+Json parse_json(std::string_view text, Comments comments) {
   JsonBuilder builder;
-  Json::sax_parse(text, &builder);
+  Json::sax_parse(text, &builder, Json::input_format_t::json, /*strict=*/true, comments == Comments::skip);
   return builder.take();
 }
 

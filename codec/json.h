@@ -14,7 +14,9 @@ using Json = nlohmann::ordered_json;
 
 inline constexpr int kMaxJsonDepth = 200;
 
-Json parse_json(std::string_view text);
+enum class Comments { refuse, skip };
+
+Json parse_json(std::string_view text, Comments comments = Comments::refuse);
 std::string dump_json(const Json& json, int indent = -1);
 
 // For those who stream JSON with Json::sax_parse: the limit on nesting, and an error's text without the input it

@@ -34,7 +34,7 @@ std::string write_sssom(const MappedSchemas& mapped, const ExportOptions&) {
       "#curie_map:\n"
       "#  source: \"{}\"\n"
       "#  target: \"{}\"\n"
-      "#mapping_set_id: \"urn:mkb:mapping:{}:{}\"\n"
+      "#mapping_set_id: https://w3id.org/sssom/mappings/mkb/{}/{}\n"
       "#license: https://w3id.org/sssom/license/unspecified\n"
       "#subject_source: source:schema\n"
       "#object_source: target:schema\n"

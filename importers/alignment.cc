@@ -1,9 +1,9 @@
 #include <fmt/core.h>
-#include <libxml/uri.h>
 
 #include <charconv>
 
 #include "importers/mapping_rows.h"
+#include "importers/text.h"
 #include "importers/xml.h"
 #include "schema/error.h"
 #include "schema/text.h"
@@ -75,8 +75,7 @@ MappingRow::Side side_of_uri(std::string_view uri) {
     side.schema = uri.substr(kOwnUris.size(), hash - kOwnUris.size());
     side.name.erase(0, kFragmentStart.size());
   }
-  std::string decoded(side.name.size() + 1, '\0');
-  side.name = xmlURIUnescapeString(side.name.c_str(), 0, decoded.data());
+  side.name = percent_decoded(side.name);
   return side;
 }
 

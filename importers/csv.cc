@@ -18,7 +18,8 @@ namespace {
 
 constexpr char kNoQuote = '\xFF';  // never occurs in UTF-8
 
-// Splits text into rows with libcsv. A quote in the wrong place is text, as it is to a spreadsheet.
+// Splits text into rows with libcsv. A quote in the wrong place is text, as it is to a spreadsheet. One with a
+// backslash before it shows that the file escapes its quotes in that way, as Spark and MySQL do.
 class RowSplitter {
  public:
   RowSplitter(char delimiter, char quote, RowSink sink) : sink_(std::move(sink)) {
@@ -33,12 +34,8 @@ class RowSplitter {
 
   void feed(std::string_view text) {
     while (!text.empty()) {
-      text.remove_prefix(csv_parse(&parser_, text.data(), text.size(), on_cell, on_row, this));
+      text.remove_prefix(backslashes_ ? parse_escaped(text) : parse(text));
       hand_over();
-      if (text.empty()) break;
-      if (csv_error(&parser_) != CSV_EPARSE) throw std::bad_alloc();
-      take_stray(text.front());
-      text.remove_prefix(1);
     }
     if (text_.size() + parser_.entry_pos + ends_.size() > kMaxRowBytes) {
       throw Error(Fault::too_large,
@@ -72,7 +69,10 @@ class RowSplitter {
   static void on_cell(void* cell, size_t size, void* self) {
     auto& splitter = *static_cast<RowSplitter*>(self);
     if (std::exchange(splitter.restore_quote_, false)) splitter.text_ += '"';
-    splitter.text_.append(static_cast<const char*>(cell), size);
+    std::string_view text(static_cast<const char*>(cell), size);
+    // ="00501" is how an export keeps a spreadsheet from dropping the zeros.
+    if (size > 2 && text[0] == '=' && text[1] == '"' && text.find('"', 2) == size - 1) text = text.substr(2, size - 3);
+    splitter.text_ += text;
     splitter.ends_.push_back(splitter.text_.size());
   }
   static void on_row(int end, void* self) {
@@ -82,10 +82,36 @@ class RowSplitter {
     splitter.last_end_ = end;
   }
 
+  std::string_view cell_so_far() const { return {reinterpret_cast<const char*>(parser_.entry_buf), parser_.entry_pos}; }
+
+  // Each takes the text up to the next place that needs care, and returns how much that was.
+  size_t parse(std::string_view text) {
+    const size_t taken = csv_parse(&parser_, text.data(), text.size(), on_cell, on_row, this);
+    if (taken == text.size()) return taken;
+    if (csv_error(&parser_) != CSV_EPARSE) throw std::bad_alloc();
+    if (!backslashes_ && parser_.quoted != 0 && cell_so_far().ends_with("\\\"")) {
+      backslashes_ = true;
+      parser_.entry_buf[--parser_.entry_pos - 1] = '"';
+      parser_.pstate = kFieldBegun;
+      return taken;
+    }
+    hand_over();
+    take_stray(text[taken]);
+    return taken + 1;
+  }
+  size_t parse_escaped(std::string_view text) {
+    if (std::exchange(after_backslash_, false) && parser_.quoted != 0 && (text[0] == '"' || text[0] == '\\')) {
+      parser_.entry_buf[parser_.entry_pos - 1] = text[0];
+      return 1;
+    }
+    const size_t taken = parse(text.substr(0, std::min(text.find_first_of("\\\""), text.size()) + 1));
+    after_backslash_ = text[taken - 1] == '\\';
+    return taken;
+  }
+
   // Left to itself, libcsv would go on to the next quote, and swallow the rows in between.
   void take_stray(char stray) {
-    const std::string_view so_far(reinterpret_cast<const char*>(parser_.entry_buf), parser_.entry_pos);
-    if (parser_.quoted != 0 && so_far.find_first_of("\r\n") != std::string_view::npos) {
+    if (parser_.quoted != 0 && cell_so_far().find_first_of("\r\n") != std::string_view::npos) {
       throw Error(Fault::invalid, fmt::format("A quoted cell in row {} runs into the next lines and is not closed. "
                                               "Close it, and write a quote inside a cell as \"\".",
                                               number_ + 1));
@@ -125,6 +151,8 @@ class RowSplitter {
   size_t strays_ = 0;
   int last_end_ = 0;
   bool restore_quote_ = false;
+  bool backslashes_ = false;
+  bool after_backslash_ = false;
 };
 
 // Near 1 where the delimiter cuts most rows into the same number of cells, and 0 where it cuts none.
@@ -185,6 +213,10 @@ char guess_delimiter(std::string_view head, bool whole, char usual) {
       guess = delimiter;
     }
   }
+  // These are rare, and occur in text too, so every row must agree.
+  for (const char delimiter : {'^', '~', '\x01'}) {
+    if (guess == usual && usual_score < 1 && delimiter_score(head, delimiter, whole) > 1) return delimiter;
+  }
   return guess == ',' && is_one_column_with_commas(head) ? '\t' : guess;
 }
 
@@ -214,7 +246,7 @@ char named_delimiter(const std::string& name) {
 }
 
 void refuse_other_text(std::string_view head) {
-  const auto is_control = [](unsigned char c) { return c < '\t'; };
+  const auto is_control = [](unsigned char c) { return c < '\t' && c != '\x01'; };
   if (std::ranges::count_if(head, is_control) * 8 > std::ssize(head)) {
     throw Error(Fault::invalid,
                 "The file is not text, or is UTF-16 with no byte order mark. Export it as CSV, or give "
@@ -286,6 +318,9 @@ std::map<std::string, std::string> read_csv_rows(std::string_view bytes, const I
   });
   const bool ended = splitter.read(bytes, encoding);
   const size_t last_data_row = table.finish();
+  if (options.header_row > 0 && table.layout().header_row == 0) {
+    throw Error(Fault::invalid, fmt::format("The file ends before row {}. Correct header_row=.", *options.header_row));
+  }
   if (!ended) cut.check(last_data_row);
   if (!options.header_row) guessed["header_row"] = std::to_string(table.layout().header_row);
   return guessed;
@@ -295,7 +330,7 @@ Schema read_csv(const Input& input) {
   TableProfile table(input.options.header_row);
   Schema schema{.guessed = read_csv_rows(input.bytes, input.options, table.reader())};
   schema.elements = table.columns("");
-  schema.notes = table.reader().layout().notes;
+  schema.notes = table.notes();
   return schema;
 }
 

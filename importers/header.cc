@@ -6,6 +6,8 @@
 #include <string_view>
 #include <unordered_set>
 
+#include "schema/text.h"
+
 namespace mkb {
 namespace {
 
@@ -18,6 +20,8 @@ struct Contrast {
   size_t typed_columns = 0;
   size_t fitting = 0;  // typed as their column is
   size_t labels = 0;   // anything else, above a typed column
+
+  bool heads_columns() const { return labels > 0 && labels == typed_columns; }
 };
 
 Contrast contrast_of(const TypedRow& row, std::span<const Type> columns) {
@@ -65,6 +69,41 @@ size_t addresses_in(const TypedRow& row) {
   });
 }
 
+// A header may start with # too, so comments give way only to a row that is clearly one.
+size_t skip_comments(std::span<const TypedRow> rows, size_t first) {
+  size_t at = first;
+  while (at < rows.size() && rows[at].cells[0].starts_with('#')) ++at;
+  const bool names = at > first && at < rows.size() && std::ranges::none_of(rows[at].types, is_typed);
+  return names && contrast_of(rows[at], column_types(rows.subspan(at + 1))).heads_columns() ? at : first;
+}
+
+// Whether the rows before `at` are a table already, and a longer one than could start there.
+bool outweighs_rest(std::span<const TypedRow> rows, size_t at) {
+  constexpr size_t kLongestDetails = 12;  // pairs of a label and a value
+  const size_t width = rows[0].filled;
+  const size_t alike = std::ranges::count(rows.first(at), width, &TypedRow::filled);
+  return alike > rows.size() - at && alike > (width > 2 ? 2 : kLongestDetails);
+}
+
+bool is_filled(const TypedRow& row, size_t column) {
+  return column < row.cells.size() && !trimmed(row.cells[column]).empty();
+}
+
+// What merged cells leave: some names stand in the upper row alone, and a group's name stands above several in the
+// lower.
+bool is_two_row_header(std::span<const TypedRow> rows) {
+  if (rows.size() < 3 || rows[1].number != rows[0].number + 1 || std::ranges::any_of(rows[1].types, is_typed))
+    return false;
+  bool alone = false;
+  bool grouped = false;
+  for (size_t i = 0; i < rows[0].cells.size(); ++i) {
+    if (!is_filled(rows[0], i)) continue;
+    alone = alone || (!is_filled(rows[1], i) && is_filled(rows[2], i));
+    grouped = grouped || (is_filled(rows[1], i) && is_filled(rows[1], i + 1) && !is_filled(rows[0], i + 1));
+  }
+  return alone && grouped;
+}
+
 // Export details and group names can be nearly as wide as the header. They give way to a wider row of names, if that
 // stands above typed columns or below a blank row, and no row of data comes first.
 size_t skip_preamble(std::span<const TypedRow> rows, size_t first) {
@@ -76,13 +115,12 @@ size_t skip_preamble(std::span<const TypedRow> rows, size_t first) {
     const bool after_gap = rows[at].number > rows[at - 1].number + 1;
     const bool wider = width > widest || (after_gap && width == 2 && widest == 2);
     const bool names = std::ranges::none_of(rows[at].types, is_typed);
-    if (wider && (names || after_gap)) {
+    if (wider && (names || after_gap) && !outweighs_rest(rows.subspan(first), at - first)) {
       const Contrast contrast = contrast_of(rows[at], column_types(rows.subspan(at + 1)));
-      const bool heads_columns = contrast.labels > 0 && contrast.labels == contrast.typed_columns;
       // "Exported, 2024-01-31" is not a row of a table that has only text.
       const bool details_above =
           after_gap && names && typed_seen && contrast.typed_columns == 0 && at + 1 < rows.size();
-      if (details_above || (heads_columns && (after_gap || !data_seen)) ||
+      if (details_above || (contrast.heads_columns() && (after_gap || !data_seen)) ||
           (after_gap && width > widest && (names || numbers_are_names(rows.subspan(at))))) {
         first = at;
       }
@@ -124,14 +162,15 @@ size_t usual_width(std::span<const TypedRow> rows) {
 HeaderGuess guess_header(std::span<const TypedRow> rows) {
   const size_t width = usual_width(rows);
   size_t first = std::ranges::find_if(rows, [&](const TypedRow& row) { return row.filled * 2 > width; }) - rows.begin();
-  first = skip_preamble(rows, first);
+  first = skip_preamble(rows, skip_comments(rows, first));
+  if (is_two_row_header(rows.subspan(first))) return {.first = first + 1, .two_rows = true};
+  if (first > 0 && is_two_row_header(rows.subspan(first - 1))) return {.first = first, .two_rows = true};
   const TypedRow& row = rows[first];
   const std::vector<Type> columns = column_types(rows.subspan(first + 1 < rows.size() ? first + 1 : first));
   const Contrast contrast = contrast_of(row, columns);
   if (contrast.labels > contrast.fitting / 4 || numbers_are_names(rows.subspan(first))) {
     const bool two_headers = first + 2 < rows.size() && rows[first + 1].filled >= row.filled &&
-                             contrast_of(rows[first + 1], columns).labels == contrast.typed_columns &&
-                             contrast.typed_columns > 0;
+                             contrast_of(rows[first + 1], columns).heads_columns();
     return {.first = first, .rival = two_headers ? std::optional(rows[first + 1].number) : std::nullopt};
   }
 

@@ -33,6 +33,7 @@ size_t usual_width(std::span<const TypedRow> rows);
 struct HeaderGuess {
   size_t first = 0;             // the index of the table's first row
   bool is_header = true;        // or else it is data
+  bool two_rows = false;        // the row above names the columns that it leaves blank
   std::optional<size_t> rival;  // another header_row that may be the right one
 };
 

@@ -53,6 +53,10 @@ class ElementFinder {
     std::string list = side.name;
     std::ranges::replace_if(
         list, [](char c) { return c == '+' || c == ';' || c == '\n'; }, ',');
+    constexpr ptrdiff_t kLongestList = 100;
+    if (std::ranges::count(list, ',') >= kLongestList) {
+      throw Error(Fault::invalid, fmt::format("a cell lists more than {} names", kLongestList));
+    }
     std::vector<std::string> paths;
     for (const std::string_view name : split(list, ',')) paths.push_back(only(side.table, std::string(trimmed(name))));
     return paths;
@@ -81,11 +85,29 @@ class ElementFinder {
   std::unordered_map<std::string, std::vector<const Element*>> exact_, loose_;
 };
 
+std::optional<SchemaIds> pair_in_filename(const std::string& filename) {
+  std::filesystem::path stem = std::filesystem::path(filename).stem();
+  if (stem.extension() == ".sssom") stem = stem.stem();
+  const std::string name = stem;
+  for (const std::string_view link : {"__", "-to-", "_to_", " to "}) {
+    const size_t at = name.find(link);
+    if (at != std::string::npos) return SchemaIds(name.substr(0, at), name.substr(at + link.size()));
+  }
+  return std::nullopt;
+}
+
 MappingRows read_mapping_rows(std::string_view bytes, const ImportOptions& options, const NameTest& fit) {
   const std::string name = ascii_lower(options.filename);
   const bool xml =
       trimmed(without_byte_order_mark(bytes)).starts_with('<') || name.ends_with(".rdf") || name.ends_with(".xml");
-  return xml ? read_alignment_rows(bytes, options) : read_sheet_rows(bytes, options, fit);
+  if (trimmed(bytes).empty()) throw Error(Fault::invalid, "The file is empty. Export it again.");
+  MappingRows file = xml ? read_alignment_rows(bytes, options) : read_sheet_rows(bytes, options, fit);
+  // Beside a table, in a file that is named for its pair, a schema is the database's: dbo, public.
+  const auto has_table = [](const MappingRow& row) { return !row.source.table.empty() || !row.target.table.empty(); };
+  if (pair_in_filename(options.filename) && std::ranges::any_of(file.rows, has_table)) {
+    for (MappingRow& row : file.rows) row.source.schema = row.target.schema = "";
+  }
+  return file;
 }
 
 std::set<SchemaIds> pairs_in(const std::vector<MappingRow>& rows) {
@@ -132,8 +154,10 @@ bool add_decision(const MappingRow& row, const ElementFinder& sources, const Ele
     return true;
   }
   if (trimmed(row.target.name).empty()) return false;
-  for (const std::string& source : sources.paths(row.source)) {
-    for (const std::string& target : targets.paths(row.target)) {
+  const std::vector<std::string> source_paths = sources.paths(row.source);
+  const std::vector<std::string> target_paths = targets.paths(row.target);
+  for (const std::string& source : source_paths) {
+    for (const std::string& target : target_paths) {
       (row.kind == Kind::rejected ? mapping.rejected : mapping.correspondences).insert({source, target});
     }
   }
@@ -147,7 +171,7 @@ ImportedMapping import_mapping(std::string_view bytes, const ImportOptions& opti
   const ElementFinder sources(source);
   const ElementFinder targets(target);
   MappingRows file = read_mapping_rows(bytes, options, [&](bool is_target, const std::string& cell) {
-    return !(is_target ? targets : sources).find(cell).empty();
+    return std::ranges::any_of((is_target ? targets : sources).find(cell), &Element::holds_value);
   });
   keep_pair(file.rows, {source.id, target.id});
 
@@ -181,13 +205,7 @@ std::vector<SchemaIds> mapping_file_pairs(std::string_view bytes, const ImportOp
   const auto any_name = [](bool, const std::string& cell) { return !cell.empty(); };
   const std::set<SchemaIds> pairs = pairs_in(read_mapping_rows(bytes, options, any_name).rows);
   if (!pairs.empty()) return {pairs.begin(), pairs.end()};
-  std::filesystem::path stem = std::filesystem::path(options.filename).stem();
-  if (stem.extension() == ".sssom") stem = stem.stem();
-  const std::string name = stem;
-  for (const std::string_view link : {"__", "-to-", "_to_", " to "}) {
-    const size_t at = name.find(link);
-    if (at != std::string::npos) return {{name.substr(0, at), name.substr(at + link.size())}};
-  }
+  if (const auto named = pair_in_filename(options.filename)) return {*named};
   throw Error(Fault::invalid,
               fmt::format("{} does not say which schemas it maps. Name it SOURCE-to-TARGET, or give it the "
                           "columns source_schema and target_schema.",

@@ -45,7 +45,8 @@ SheetColumns columns_by_header(const std::vector<std::string>& header) {
   SheetColumns columns;
   for (size_t i = header.size(); i-- > 0;) {  // so that the leftmost wins
     const std::string words = folded(header[i]);
-    if (is_among(words, "decision status")) columns.decision = i;
+    if (is_among(words, "decision status mappingstatus matchstatus reviewstatus approvalstatus verdict"))
+      columns.decision = i;
     if (words == "rule") columns.rule = i;
     if (words == "predicateid") columns.predicate = i;
     if (words == "predicatemodifier") columns.modifier = i;
@@ -66,6 +67,31 @@ SheetColumns columns_by_header(const std::vector<std::string>& header) {
     }
   }
   return columns;
+}
+
+// "Source" above "Table" and "Column" stands for "Source table" and "Source column".
+std::vector<std::string> with_groups(const TableLayout& layout) {
+  std::vector<std::string> header = layout.header;
+  std::string group;
+  for (size_t i = 0; i < header.size(); ++i) {
+    if (i < layout.above.size() && !layout.above[i].empty()) group = layout.above[i];
+    if (header[i] != group) header[i].insert(0, group);
+  }
+  return header;
+}
+
+// Whatever its header, a column that rejects a row must not be passed over.
+size_t column_that_rejects(const std::vector<SheetRow>& rows, const SheetColumns& columns) {
+  for (const SheetRow& row : rows) {
+    for (size_t i = 0; i < row.cells.size(); ++i) {
+      const bool names = std::ranges::count(columns.name, i) + std::ranges::count(columns.label, i) +
+                             std::ranges::count(columns.table, i) >
+                         0;
+      const std::string word = ascii_lower(trimmed(row.cells[i]));
+      if (!names && (word == "rejected" || word == "reject" || word == "wrong")) return i;
+    }
+  }
+  return kNoColumn;
 }
 
 // The two columns that name the most elements; of equal choices, the one with the source on the left.
@@ -112,13 +138,13 @@ std::map<std::string, std::string> take_sssom_prefixes(std::string& text) {
   size_t at = 0;
   size_t lines = 0;
   for (; at < text.size() && text[at] == '#'; ++lines) {
-    const size_t end = std::min(text.find('\n', at), text.size());
+    const size_t end = std::min(text.find_first_of("\r\n", at), text.size());
     std::string line = text.substr(at + 1, end - at - 1);
     std::erase_if(line, [](char c) { return c == '"' || c == '\''; });
     const size_t colon = line.find(": ");
     if (colon != std::string::npos)
       prefixes[std::string(trimmed(line.substr(0, colon)))] = trimmed(line.substr(colon + 1));
-    at = end + 1;
+    at = end + (text.compare(end, 2, "\r\n") == 0 ? 2 : 1);
   }
   if (!prefixes.empty()) text.replace(0, at, lines, '\n');  // blank rows, which keep the numbering
   return prefixes;
@@ -127,10 +153,9 @@ std::map<std::string, std::string> take_sssom_prefixes(std::string& text) {
 void interpret_sssom(const SheetRow& cells, const SheetColumns& columns,
                      const std::map<std::string, std::string>& prefixes, MappingRow& row) {
   using Kind = MappingRow::Kind;
-  const bool equivalent = is_among(cells.at(columns.predicate),
-                                   "skos:exactMatch skos:closeMatch owl:sameAs "
-                                   "owl:equivalentClass owl:equivalentProperty");
-  const bool negated = cells.at(columns.modifier) == "Not";
+  const bool equivalent = is_among(folded(cells.at(columns.predicate)),
+                                   "skosexactmatch skosclosematch owlsameas owlequivalentclass owlequivalentproperty");
+  const bool negated = !trimmed(cells.at(columns.modifier)).empty();  // the only modifier is Not
   row.kind = negated ? Kind::rejected : Kind::match;
   if (row.target.name == "sssom:NoTermFound") row.kind = negated ? Kind::undecided : Kind::unmatched;
   if (!equivalent || row.source.name == "sssom:NoTermFound") row.kind = Kind::undecided;
@@ -162,6 +187,11 @@ class SheetCollector {
   bool interpret(const NameTest& fit, const std::map<std::string, std::string>& prefixes, MappingRows& result) {
     const TableLayout& layout = reader.layout();
     SheetColumns columns = columns_by_header(layout.header);
+    if (!columns.has_names() && !layout.above.empty()) {
+      const size_t decision = columns.decision;
+      columns = columns_by_header(with_groups(layout));
+      if (columns.decision == kNoColumn) columns.decision = decision;
+    }
     if (!columns.has_names()) {
       rows_.insert(rows_.begin(), {layout.header_row, layout.header});
       columns.name = columns_by_content(rows_, fit);
@@ -170,6 +200,8 @@ class SheetCollector {
       result.notes.push_back(fmt::format("Took column {} for the sources and column {} for the targets.",
                                          columns.name[0] + 1, columns.name[1] + 1));
     }
+    if (columns.decision == kNoColumn && columns.predicate == kNoColumn)
+      columns.decision = column_that_rejects(rows_, columns);
     std::ranges::copy(layout.notes, std::back_inserter(result.notes));
     for (const SheetRow& cells : rows_) {
       const auto side = [&](size_t i) {

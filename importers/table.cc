@@ -57,6 +57,15 @@ bool reads_as_remark(std::string_view cell) {
   return std::ranges::any_of(kOpenings, [&](std::string_view opening) { return lower.starts_with(opening); });
 }
 
+// Database consoles and Markdown draw one below the header.
+bool is_ruled_line(const Row& row) {
+  const auto is_dashes = [](std::string_view cell) {
+    return cell.find_first_not_of("-=+: ") == std::string_view::npos;
+  };
+  const auto is_long = [](std::string_view cell) { return cell.find("---") != std::string_view::npos; };
+  return std::ranges::all_of(row.cells, is_dashes) && std::ranges::any_of(row.cells, is_long);
+}
+
 std::string rows_phrase(size_t first, size_t last) {
   return first == last ? fmt::format("row {}", first) : fmt::format("rows {} to {}", first, last);
 }
@@ -94,6 +103,11 @@ void TableReader::add(const Row& row) {
   }
   if (settled_) return pass(row);
   if (row.number < static_cast<size_t>(header_row_.value_or(0)) || std::ranges::none_of(row.cells, has_text)) return;
+  if (top_.size() == 1 && ruled_row_ == 0 && header_row_ != 0 && is_ruled_line(row)) {
+    ruled_row_ = row.number;
+    layout_.notes.push_back(fmt::format("Left out row {}, a line of dashes.", row.number));
+    return;
+  }
   keep_row(row, top_.emplace_back());
   add_types(top_.back());
   for (const std::string_view cell : row.cells) top_bytes_ += cell.size() + sizeof(std::string);
@@ -103,26 +117,25 @@ void TableReader::add(const Row& row) {
 void TableReader::settle() {
   settled_ = true;
   const std::vector<TypedRow> top = std::move(top_);
-  if (header_row_ > 0 && (top.empty() || top[0].number != static_cast<size_t>(*header_row_))) {
+  if (top.empty()) return;
+  if (header_row_ > 0 && top[0].number != static_cast<size_t>(*header_row_)) {
     throw Error(Fault::invalid,
                 fmt::format("Row {} is blank, so it is not the header. Correct header_row=, which counts "
                             "blank rows too.",
                             *header_row_));
   }
-  if (top.empty()) return;
   const HeaderGuess guess = header_row_ ? HeaderGuess{.is_header = *header_row_ > 0} : guess_header(top);
   std::span<const TypedRow> body = std::span(top).subspan(guess.first);
-  if (guess.first > 0) {
+  if (const size_t above = guess.first - (guess.two_rows ? 1 : 0); above > 0) {
     layout_.notes.push_back(fmt::format("Left out {}, above the table. If that is wrong, give header_row=.",
-                                        rows_phrase(top[0].number, top[guess.first - 1].number)));
+                                        rows_phrase(top[0].number, top[above - 1].number)));
   }
   if (guess.rival) {
     layout_.notes.push_back(fmt::format("Row {} was taken as the header. If {}, give header_row={}.", body[0].number,
                                         *guess.rival == 0 ? "it is data" : "the next row is", *guess.rival));
   }
   if (guess.is_header) {
-    layout_.header_row = last_data_row_ = body[0].number;
-    layout_.header = trimmed_cells(body[0]);
+    take_header(std::span(top).first(guess.first + 1), guess.two_rows);
     body = body.subspan(1);
   } else if (!header_row_) {
     layout_.notes.push_back(
@@ -138,8 +151,39 @@ void TableReader::settle() {
   }
   column_types_ = column_types(body);
   usual_filled_ = std::max(usual_width(body), body.size() < 4 && guess.is_header ? top[guess.first].filled : 0);
-  for (const TypedRow& row : body)
+  // Some programs write a blank row after every row.
+  const auto adjoin = [](const TypedRow& a, const TypedRow& b) { return b.number == a.number + 1; };
+  if (body.size() > 2 && std::ranges::adjacent_find(body, adjoin) == body.end()) step_ = 2;
+  for (const TypedRow& row : body) {
     pass({row.number, std::vector<std::string_view>(row.cells.begin(), row.cells.end())});
+  }
+}
+
+// The header is the last of `rows`.
+void TableReader::take_header(std::span<const TypedRow> rows, bool two_rows) {
+  const size_t number = layout_.header_row = last_data_row_ = rows.back().number;
+  layout_.header = trimmed_cells(rows.back());
+  if (rows.size() > 1 && rows[rows.size() - 2].number + 1 == number)
+    layout_.above = trimmed_cells(rows[rows.size() - 2]);
+  if (!two_rows) return;
+  layout_.header.resize(std::max(layout_.header.size(), layout_.above.size()));
+  for (size_t i = 0; i < layout_.above.size(); ++i) {
+    if (layout_.header[i].empty()) layout_.header[i] = layout_.above[i];
+  }
+  layout_.notes.push_back(
+      fmt::format("Rows {} and {} were read as one header. If that is wrong, give header_row=.", number - 1, number));
+}
+
+// A row of names, below a blank row, with some of them in columns of numbers or dates.
+bool TableReader::may_start_table(const Row& row, size_t filled) const {
+  if (filled < 2 || row.number <= last_data_row_ + step_ || last_data_row_ == layout_.header_row) return false;
+  bool misfits = false;
+  for (size_t i = 0; i < row.cells.size(); ++i) {
+    const Type type = type_of_value(row.cells[i]);
+    if (is_typed(type)) return false;
+    misfits = misfits || (type == Type::string && i < column_types_.size() && is_typed(column_types_[i]));
+  }
+  return misfits;
 }
 
 void TableReader::pass(const Row& row) {
@@ -151,6 +195,7 @@ void TableReader::pass(const Row& row) {
     ++repeated_headers_;  // from page breaks, or from files that were joined
     return;
   }
+  if (second_table_ == 0 && may_start_table(row, filled)) second_table_ = row.number;
   if (may_be_note(row, filled)) {
     if (held_count_ == held_.size()) release(kMostNoteRows);
     keep_row(row, held_[held_count_++]);
@@ -189,7 +234,7 @@ bool TableReader::may_be_note(const Row& row, size_t filled) const {
 bool TableReader::is_note(const TypedRow& row, size_t row_above) const {
   constexpr ptrdiff_t kSpacesInSentence = 6;
   const std::string& first = *std::ranges::find_if(row.cells, has_text);
-  if (row.number > row_above + 1 || is_word_for_total(first) || reads_as_remark(first)) return true;
+  if (row.number > row_above + step_ || is_word_for_total(first) || reads_as_remark(first)) return true;
   // Text under numbers or dates is a sign, unless the row starts as the others do: "Bob,unknown".
   for (size_t i = 0; i < std::min(row.cells.size(), column_types_.size()); ++i) {
     if (row.types[i] == Type::string && is_typed(column_types_[i]) && (i == 0 || !has_text(row.cells[0]))) return true;
@@ -211,6 +256,10 @@ size_t TableReader::finish() {
   if (repeated_headers_ > 0) {
     layout_.notes.push_back(fmt::format("Left out the rows that repeat the header, {} in all.", repeated_headers_));
   }
+  if (second_table_ > 0 && second_table_ < last_data_row_) {
+    layout_.notes.push_back(
+        fmt::format("Row {} may start another table, but was read as data. Save each table by itself.", second_table_));
+  }
   if (held_count_ > 0) {
     layout_.notes.push_back(fmt::format("Left out {}, as notes or totals below the table.",
                                         rows_phrase(held_.front().number, held_[held_count_ - 1].number)));
@@ -221,6 +270,11 @@ size_t TableReader::finish() {
 TableProfile::TableProfile(std::optional<int> header_row, size_t sample_bytes)
     : sampler_(sample_bytes), reader_(header_row, [this](const Row& row) {
         width_ = std::max(width_, row.cells.size());
+        const size_t named = reader_.layout().header.size();
+        if (first_long_row_ == 0 && named > 0 && row.cells.size() > named &&
+            std::ranges::any_of(row.cells.subspan(named), has_text)) {
+          first_long_row_ = row.number;
+        }
         for (size_t i = 0; i < row.cells.size(); ++i) sampler_.add(i, row.cells[i]);
         sampler_.end_record();
       }) {}
@@ -234,9 +288,21 @@ std::vector<Element> TableProfile::columns(std::string_view parent) {
     const bool named = i < layout.header.size() && !layout.header[i].empty();
     if (named || !columns[i].values.empty()) columns[i].path = child_path(parent, names[i]);
     if (i < layout.units.size()) columns[i].description = layout.units[i];
+    if (enumerations.contains(i)) columns[i].enumeration = enumerations[i];
   }
   std::erase_if(columns, [](const Element& column) { return column.path.empty(); });
   return columns;
+}
+
+std::vector<std::string> TableProfile::notes() const {
+  std::vector<std::string> notes = reader_.layout().notes;
+  if (first_long_row_ > 0) {
+    notes.push_back(
+        fmt::format("Row {} goes on past the header's last name, so its cells may have shifted. Name the column, or "
+                    "put quotes around a cell that holds the delimiter.",
+                    first_long_row_));
+  }
+  return notes;
 }
 
 }  // namespace mkb

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <optional>
 #include <span>
 #include <string>
@@ -23,6 +24,7 @@ using RowSink = std::function<void(const Row&)>;
 struct TableLayout {
   size_t header_row = 0;            // 0 if there is none
   std::vector<std::string> header;  // trimmed; some may be blank or repeated
+  std::vector<std::string> above;   // the row just above the header, which may name groups of columns
   std::vector<std::string> units;   // the row below the header, if it gives units
   std::vector<std::string> notes;   // each row that was left out, and each doubt
 
@@ -45,7 +47,9 @@ class TableReader {
 
  private:
   void settle();
+  void take_header(std::span<const TypedRow> rows, bool two_rows);
   void pass(const Row& row);
+  bool may_start_table(const Row& row, size_t filled) const;
   void release(size_t count);
   bool may_be_note(const Row& row, size_t filled) const;
   bool is_note(const TypedRow& row, size_t row_above) const;
@@ -60,6 +64,9 @@ class TableReader {
   size_t held_count_ = 0;
   std::vector<std::string_view> views_;
   size_t repeated_headers_ = 0;
+  size_t ruled_row_ = 0;     // a line of dashes near the top
+  size_t second_table_ = 0;  // the row where one may start
+  size_t step_ = 1;          // from one row's number to the next
   std::vector<Type> column_types_;
   size_t usual_filled_ = 0;
   size_t last_data_row_ = 0;
@@ -76,10 +83,15 @@ class TableProfile {
 
   // Once the reader has finished: the columns that have a name or a value, below the path `parent`.
   std::vector<Element> columns(std::string_view parent);
+  std::vector<std::string> notes() const;
+
+  // By their places in a row, from 0: the only values that some columns allow.
+  std::map<size_t, std::vector<std::string>> enumerations;
 
  private:
   Sampler sampler_;
   size_t width_ = 0;
+  size_t first_long_row_ = 0;  // with a value past the header's end
   TableReader reader_;
 };
 

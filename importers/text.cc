@@ -1,6 +1,7 @@
 #include "importers/text.h"
 
 #include <fmt/core.h>
+#include <libxml/uri.h>
 #include <unicode/ucnv.h>
 #include <unicode/ucsdet.h>
 #include <unicode/utf8.h>
@@ -57,7 +58,13 @@ icu::LocalUConverterPointer open_converter(const std::string& encoding) {
 
 std::string_view without_byte_order_mark(std::string_view text) {
   constexpr std::string_view kMark = "\uFEFF";
-  return text.substr(text.starts_with(kMark) ? kMark.size() : 0);
+  while (text.starts_with(kMark)) text.remove_prefix(kMark.size());
+  return text;
+}
+
+std::string percent_decoded(std::string_view text) {
+  std::string decoded(text.size() + 1, '\0');
+  return xmlURIUnescapeString(std::string(text).c_str(), 0, decoded.data());
 }
 
 size_t line_at(std::string_view text, size_t offset) { return 1 + std::ranges::count(text.substr(0, offset), '\n'); }

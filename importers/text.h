@@ -20,6 +20,9 @@ std::string decode_text(std::string_view bytes, const std::string& encoding = ""
 
 std::string_view without_byte_order_mark(std::string_view text);
 
+// "a%20b" is "a b". The result need not be UTF-8.
+std::string percent_decoded(std::string_view text);
+
 // The number, from 1, of the line that holds a byte.
 size_t line_at(std::string_view text, size_t offset);
 

@@ -121,11 +121,24 @@ struct SharedStrings : CellText {
   std::vector<std::string> strings;
 };
 
+struct DefinedNames : XmlHandler {
+  void start(std::string_view tag, Attributes attributes) override {
+    name = tag == "definedName" && formulas.size() < kMaxElements ? xml_attribute(attributes, "name") : "";
+  }
+  void end(std::string_view) override { name.clear(); }
+  void text(std::string_view piece) override {
+    if (!name.empty()) formulas[name] += piece;
+  }
+
+  std::string name;
+  std::map<std::string, std::string> formulas;
+};
+
 class SheetCells : public CellText {
  public:
   using Speller = std::function<std::string(std::string stored, std::string_view type, size_t style)>;
 
-  SheetCells(Speller spell, TableReader& table) : spell_(std::move(spell)), table_(table) {}
+  SheetCells(Speller spell, const RowSink& sink) : spell_(std::move(spell)), sink_(sink) {}
 
   // A row or a cell that does not give its place follows the one before.
   void start(std::string_view name, Attributes attributes) override {
@@ -134,22 +147,26 @@ class SheetCells : public CellText {
       row_ = index_in(xml_attribute(attributes, "r"), row_ + 1);
       column_ = 0;
     } else if (name == "c") {
-      size_t column = 0;
-      for (const char letter : xml_attribute(attributes, "r").substr(0, 4)) {
-        if (letter >= 'A' && letter <= 'Z') column = column * 26 + (letter - 'A' + 1);
-      }
+      const size_t column = cell_place(xml_attribute(attributes, "r")).column;
       column_ = column == 0 ? column_ + 1 : column;
       if (column_ > kSheetColumns) refuse_workbook(fmt::format("row {} goes past column XFD", row_));
       type_ = xml_attribute(attributes, "t");
       style_ = index_in(xml_attribute(attributes, "s"));
+    } else {
+      drop_downs.start(name, attributes);
     }
+  }
+
+  void text(std::string_view piece) override {
+    CellText::text(piece);
+    drop_downs.text(piece);
   }
 
   void end(std::string_view name) override {
     CellText::end(name);
     if (name == "c") {
       std::string stored = take_text();
-      if (stored.empty()) return;
+      if (stored.empty() || column_ == 0) return;
       cells_.resize(std::max(cells_.size(), column_));
       cells_.at(column_ - 1) = spell_(std::move(stored), type_, style_);
     } else if (name == "row") {
@@ -158,14 +175,18 @@ class SheetCells : public CellText {
         throw Error(Fault::too_large, fmt::format("A sheet spans more than {} cells. Send a part.", kMaxSheetCells));
       }
       views_.assign(cells_.begin(), cells_.end());
-      table_.add({row_, views_});
+      sink_({row_, views_});
       cells_.clear();
+    } else {
+      drop_downs.end(name);
     }
   }
 
+  DropDowns drop_downs;
+
  private:
   Speller spell_;
-  TableReader& table_;
+  const RowSink& sink_;
   size_t row_ = 0, column_ = 0, style_ = 0, cell_count_ = 0;
   std::string type_;
   std::vector<std::string> cells_;
@@ -184,10 +205,14 @@ Workbook::Workbook(std::string_view bytes) : zip_(bytes) {
     // Taking the part out keeps a second sheet from naming it again.
     auto part = relations.worksheets.extract(std::string(tag == "sheet" ? xml_attribute(attributes, "id") : "/"));
     if (part.empty()) return;
+    if (ascii_lower(xml_attribute(attributes, "state")).ends_with("hidden")) hidden_.insert(names_.size());
     names_.push_back(without_workbook_escapes(std::string(xml_attribute(attributes, "name"))));
     parts_.push_back(std::move(part.mapped()));
   });
   if (names_.empty()) refuse_workbook("it has no worksheet");
+  DefinedNames defined;
+  parse_part(zip_, book, defined);
+  defined_names_ = std::move(defined.formulas);
   if (relations.by_kind.contains("styles")) formats_ = read_styles(zip_, relations.by_kind["styles"]);
   if (relations.by_kind.contains("sharedStrings")) {
     SharedStrings shared;
@@ -206,7 +231,7 @@ std::vector<size_t> Workbook::sheets_named(const std::string& root) const {
   return sheets;
 }
 
-void Workbook::read_sheet(size_t sheet, TableReader& table) const {
+std::vector<DropDown> Workbook::scan_sheet(size_t sheet, const RowSink& sink) const {
   const auto spell = [&](std::string stored, std::string_view type, size_t style) -> std::string {
     if (type == "s") {
       const size_t index = index_in(stored, SIZE_MAX);
@@ -217,9 +242,76 @@ void Workbook::read_sheet(size_t sheet, TableReader& table) const {
     if (!type.empty() && type != "n") return stored;
     return number_as_typed(stored, style < formats_.size() ? formats_[style] : NumberFormat(), from_1904_);
   };
-  SheetCells cells(spell, table);
+  SheetCells cells(spell, sink);
   parse_part(zip_, parts_.at(sheet), cells);
+  return std::move(cells.drop_downs.lists);
+}
+
+std::vector<DropDown> Workbook::read_sheet(size_t sheet, TableReader& table) const {
+  std::vector<DropDown> lists = scan_sheet(sheet, [&](const Row& row) { table.add(row); });
   table.finish();
+  return lists;
+}
+
+// None if the formula is not a plain list, or draws on a sheet that is too large to be one of lists.
+std::vector<std::string> Workbook::listed_values(size_t sheet, const std::string& formula) const {
+  constexpr size_t kMaxListBytes = size_t{4} << 20;
+  std::vector<std::string> values;
+  const auto add = [&](std::string_view value) {
+    if (!trimmed(value).empty()) values.emplace_back(trimmed(value));
+  };
+  if (formula.size() > 1 && formula.starts_with('"')) {
+    std::ranges::for_each(split(std::string_view(formula).substr(1, formula.size() - 2), ','), add);
+    return values;
+  }
+  const auto defined = defined_names_.find(formula);
+  const std::optional<CellRange> range = cell_range(defined == defined_names_.end() ? formula : defined->second);
+  if (range && !range->sheet.empty()) sheet = std::ranges::find(names_, range->sheet) - names_.begin();
+  if (!range || sheet == names_.size()) return values;
+  if (const auto [kept, fresh] = list_sheets_.try_emplace(sheet);
+      fresh && zip_.size_of(parts_[sheet]) < kMaxListBytes) {
+    scan_sheet(sheet, [this, &rows = kept->second](const Row& row) {
+      for (const std::string_view cell : row.cells) spend_on_lists(cell);
+      rows.push_back({row.number, {row.cells.begin(), row.cells.end()}});
+    });
+  }
+  for (const TypedRow& row : list_sheets_[sheet]) {
+    spend_on_lists("");
+    if (row.number < range->first.row || row.number > range->last.row) continue;
+    for (size_t i = range->first.column; i <= std::min(range->last.column, row.cells.size()); ++i) {
+      spend_on_lists(row.cells[i - 1]);
+      add(row.cells[i - 1]);
+    }
+  }
+  return values;
+}
+
+void Workbook::spend_on_lists(std::string_view text) const {
+  constexpr size_t kMaxBytes = size_t{256} << 20;
+  list_bytes_ += sizeof(std::string) + text.size();
+  if (list_bytes_ > kMaxBytes) {
+    throw Error(Fault::too_large,
+                fmt::format("The drop-down lists take more than {} MB. Remove them, or save the sheet as CSV.",
+                            kMaxBytes >> 20));
+  }
+}
+
+std::map<size_t, std::vector<std::string>> Workbook::choices(size_t sheet, const std::vector<DropDown>& lists,
+                                                             size_t row) const {
+  std::map<size_t, std::vector<std::string>> found;
+  for (const DropDown& list : lists) {
+    const auto has_row = [&](const CellRange& cells) { return cells.first.row <= row && row <= cells.last.row; };
+    if (std::ranges::none_of(list.cells, has_row)) continue;
+    const std::vector<std::string> values = listed_values(sheet, list.formula);
+    for (const CellRange& cells : list.cells) {
+      if (!has_row(cells) || values.empty()) continue;
+      for (size_t column = cells.first.column; column <= cells.last.column; ++column) {
+        for (const std::string& value : values) spend_on_lists(value);
+        found[column - 1] = values;
+      }
+    }
+  }
+  return found;
 }
 
 Schema read_xlsx(const Input& input) {
@@ -231,13 +323,17 @@ Schema read_xlsx(const Input& input) {
     const std::string& name = names[sheet];
     TableProfile table(input.options.header_row, kMaxSampleBytes / sheets.size());
     try {
-      book.read_sheet(sheet, table.reader());
+      const std::vector<DropDown> lists = book.read_sheet(sheet, table.reader());
+      table.enumerations = book.choices(sheet, lists, table.reader().layout().header_row + 1);
     } catch (const Error& error) {
       throw Error(error.fault(), fmt::format("Sheet \"{}\": {}", name, error.what()));
     }
     std::vector<Element> columns = table.columns(child_path("", name));
     const TableLayout& layout = table.reader().layout();
-    for (const std::string& note : layout.notes) schema.notes.push_back(fmt::format("Sheet \"{}\": {}", name, note));
+    std::vector<std::string> notes = table.notes();
+    if (book.is_hidden(sheet) && !columns.empty())
+      notes.emplace_back("It is hidden, and was read. To pick another, give root=.");
+    for (const std::string& note : notes) schema.notes.push_back(fmt::format("Sheet \"{}\": {}", name, note));
     if (columns.empty()) continue;
     if (!input.options.header_row) {
       schema.guessed[sheets.size() == 1 ? "header_row" : "header_row of " + name] = std::to_string(layout.header_row);

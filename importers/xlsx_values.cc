@@ -56,6 +56,7 @@ NumberFormat number_format(std::string_view code) {
   const auto has = [&](const char* letters) { return tokens.find_first_of(letters) != std::string::npos; };
   format.time = format.elapsed || has("hs");
   format.date = has("yd") || (has("m") && !format.time);
+  std::erase(tokens, '-');  // as in 00000-0000
   if (tokens.find_first_not_of('0') == std::string::npos && tokens.size() <= 32) format.digits = tokens.size();
   return format;
 }
@@ -63,6 +64,7 @@ NumberFormat number_format(std::string_view code) {
 std::string number_as_typed(std::string_view stored, NumberFormat format, bool from_1904) {
   constexpr double kYear10000 = 2'958'466;
   constexpr size_t kShownDigits = 15;
+  if (stored.ends_with(".0")) stored.remove_suffix(2);
   const bool whole = stored.find_first_not_of("0123456789") == std::string_view::npos;
   double number = 0;
   if (stored.empty() || std::from_chars(stored.begin(), stored.end(), number).ptr != stored.end()) {
@@ -72,8 +74,8 @@ std::string number_as_typed(std::string_view stored, NumberFormat format, bool f
     return date_as_typed(number, format, from_1904);
   if (whole) return std::string(format.digits - std::min(format.digits, stored.size()), '0').append(stored);
   // 0.1 is stored as 0.10000000000000001, and 0.05 as 5.0000000000000003E-2.
-  return stored.size() <= kShownDigits && stored.find('E') == std::string_view::npos ? std::string(stored)
-                                                                                     : fmt::format("{:.15g}", number);
+  if (stored.size() <= kShownDigits && stored.find_first_of("eE") == std::string_view::npos) return std::string(stored);
+  return fmt::format("{:.15g}", number);
 }
 
 std::string without_workbook_escapes(std::string text) {

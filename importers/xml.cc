@@ -17,6 +17,20 @@ namespace mkb {
 namespace {
 
 constexpr size_t kFreeEntityBytes = size_t{8} << 20;  // beyond which entities may add ten bytes for each one read
+constexpr int kMaxAttributes = 4096;  // or namespaces in scope. libxml2 compares each with all the others.
+
+[[noreturn]] void refuse_expansion() {
+  throw Error(Fault::too_large,
+              "The XML's default attributes or entities expand to many times its size. Write their text out.");
+}
+
+void check_attributes(int count) {
+  if (count > kMaxAttributes) {
+    throw Error(Fault::too_large,
+                fmt::format("An XML element has more than {} attributes or namespaces. Make them child elements.",
+                            kMaxAttributes));
+  }
+}
 
 std::string_view xml_view(const xmlChar* text) { return text == nullptr ? "" : reinterpret_cast<const char*>(text); }
 
@@ -29,6 +43,12 @@ struct XmlRun {
   size_t entity_bytes = 0;
   size_t depth = 0;
   bool exhausted = false;
+  const xmlParserCtxt* main_parser = nullptr;
+
+  void charge(size_t bytes) {
+    entity_bytes += bytes;
+    if (entity_bytes > kFreeEntityBytes + 10 * read_bytes) refuse_expansion();
+  }
 
   // Runs a step for libxml2, which no exception may cross. An entity has a parser of its own, so each is stopped.
   template <typename Step>
@@ -47,6 +67,10 @@ struct XmlRun {
 int read_xml_bytes(void* context, char* buffer, int size) {
   auto& run = *static_cast<XmlRun*>(context);
   try {
+    if (run.failure) return 0;
+    // While a tag is being read, only the room for its attributes tells their number: five places each, and doubled.
+    if (run.main_parser != nullptr)
+      check_attributes(std::max(run.main_parser->maxatts / 11, run.main_parser->nsNr / 2));
     const size_t got = run.stream({buffer, static_cast<size_t>(size)});
     run.read_bytes += got;
     run.exhausted = got == 0;
@@ -58,8 +82,10 @@ int read_xml_bytes(void* context, char* buffer, int size) {
 }
 
 void on_xml_start(void* context, const xmlChar* name, const xmlChar*, const xmlChar*, int, const xmlChar**, int count,
-                  int, const xmlChar** fields) {
+                  int defaulted, const xmlChar** fields) {
   XmlRun::guard(context, [&](XmlRun& run) {
+    check_attributes(count);
+    run.charge(static_cast<size_t>(defaulted) * (count / 8 + 1));
     run.attributes.clear();
     // Each has five fields: its name, prefix and namespace, and the two ends of its value.
     for (int i = 0; i < count; ++i, fields += 5) {
@@ -106,12 +132,7 @@ void on_xml_entity_declared(void* context, const xmlChar* name, int type, const 
 }
 
 xmlEntity* charged(void* context, xmlEntity* entity) {
-  XmlRun::guard(context, [&](XmlRun& run) {
-    run.entity_bytes += 32 + (entity == nullptr ? 0 : entity->length);
-    if (run.entity_bytes > kFreeEntityBytes + 10 * run.read_bytes) {
-      throw Error(Fault::too_large, "The XML's entities expand to many times its size. Write their text out.");
-    }
-  });
+  XmlRun::guard(context, [&](XmlRun& run) { run.charge(32 + (entity == nullptr ? 0 : entity->length)); });
   return static_cast<XmlRun*>(static_cast<xmlParserCtxt*>(context)->_private)->failure ? nullptr : entity;
 }
 
@@ -127,9 +148,7 @@ xmlEntity* on_xml_entity_used(void* context, const xmlChar* name) {
 void on_xml_error(void* context, xmlError* error) {
   if (error->level != XML_ERR_FATAL) return;
   XmlRun::guard(context, [&](XmlRun& run) {
-    if (error->code == XML_ERR_ENTITY_LOOP) {
-      throw Error(Fault::too_large, "The XML's entities expand to many times its size. Write their text out.");
-    }
+    if (error->code == XML_ERR_ENTITY_LOOP) refuse_expansion();
     const xmlParserInput* input = static_cast<xmlParserCtxt*>(context)->input;
     const std::string_view message = error->message == nullptr ? "" : error->message;
     const bool cut = run.exhausted && run.depth > 0 && input->cur == input->end;
@@ -170,6 +189,7 @@ void run_xml_parser(const ByteStream& stream, XmlHandler& handler, int options) 
       xmlFreeParserCtxt);
   if (!parser) throw std::bad_alloc();
   parser->_private = &run;
+  run.main_parser = parser.get();
   xmlCtxtUseOptions(parser.get(), XML_PARSE_NONET | XML_PARSE_NOENT | options);
   xmlParseDocument(parser.get());
   xmlFreeDoc(parser->myDoc);
@@ -200,6 +220,17 @@ void parse_xml(std::string_view bytes, XmlHandler& handler, const std::string& e
     return size;
   };
   run_xml_parser(next, handler, encoding.empty() ? 0 : XML_PARSE_IGNORE_ENC);
+}
+
+void check_xml_limits(std::string_view bytes) {
+  struct : XmlHandler {
+    void start(std::string_view, std::span<const XmlAttribute>) override {}
+  } idle;
+  try {
+    parse_xml(bytes, idle);
+  } catch (const Error& error) {
+    if (error.fault() == Fault::too_large) throw;
+  }
 }
 
 }  // namespace mkb

@@ -33,4 +33,7 @@ void parse_xml(const ByteStream& stream, XmlHandler& handler);
 // An `encoding` overrides the one that the document declares.
 void parse_xml(std::string_view bytes, XmlHandler& handler, const std::string& encoding = "");
 
+// For a document that another parser will read: throws only the Error for passing a limit.
+void check_xml_limits(std::string_view bytes);
+
 }  // namespace mkb

@@ -4,6 +4,7 @@
 #include <zip.h>
 
 #include "schema/error.h"
+#include "schema/text.h"
 
 namespace mkb {
 namespace {
@@ -38,22 +39,28 @@ Zip::Zip(std::string_view bytes) : archive_(nullptr, zip_discard) {
     zip_stat_t member;
     if (zip_stat_index(archive_.get(), index, 0, &member) != 0) continue;
     const std::optional<std::string> name = resolve_reference("", member.name);
-    if (name && !name->ends_with('/')) members_[*name] = {index, member.size};
+    if (name && !name->ends_with('/')) members_[*name] = by_lower_name_[ascii_lower(*name)] = {index, member.size};
   }
 }
 
+const Zip::Member* Zip::find(const std::string& name) const {
+  if (const auto exact = members_.find(name); exact != members_.end()) return &exact->second;
+  const auto found = by_lower_name_.find(ascii_lower(name));
+  return found == by_lower_name_.end() ? nullptr : &found->second;
+}
+
 ByteStream Zip::stream(const std::string& name) const {
-  const auto found = members_.find(name);
-  if (found == members_.end()) return nullptr;
-  if (found->second.size > kMaxUnpackedBytes - unpacked_bytes_) {
+  const Member* member = find(name);
+  if (member == nullptr) return nullptr;
+  if (member->size > kMaxUnpackedBytes - unpacked_bytes_) {
     throw Error(Fault::too_large, fmt::format("With {}, the file unpacks to more than {} MB. Send a part of the data.",
                                               name, kMaxUnpackedBytes >> 20));
   }
-  unpacked_bytes_ += found->second.size;
-  zip_file_t* opened = zip_fopen_index(archive_.get(), found->second.index, 0);
+  unpacked_bytes_ += member->size;
+  zip_file_t* opened = zip_fopen_index(archive_.get(), member->index, 0);
   if (opened == nullptr) refuse_member(name, zip_strerror(archive_.get()));
   return [name, file = std::shared_ptr<zip_file_t>(opened, zip_fclose),
-          left = found->second.size](std::span<char> buffer) mutable {
+          left = member->size](std::span<char> buffer) mutable {
     const zip_int64_t got = zip_fread(file.get(), buffer.data(), buffer.size());
     if (got < 0) refuse_member(name, zip_file_strerror(file.get()));
     if (static_cast<uint64_t>(got) > left) refuse_member(name, "it is longer than the ZIP says");
@@ -63,14 +70,15 @@ ByteStream Zip::stream(const std::string& name) const {
 }
 
 std::optional<std::string_view> Zip::read(const std::string& name) const {
-  if (const auto found = unpacked_.find(name); found != unpacked_.end()) return found->second;
+  const Member* member = find(name);
+  if (member == nullptr) return std::nullopt;
+  if (const auto kept = unpacked_.find(member->index); kept != unpacked_.end()) return kept->second;
   const ByteStream next = stream(name);
-  if (!next) return std::nullopt;
   std::string bytes;
-  bytes.reserve(members_.at(name).size);
+  bytes.reserve(member->size);
   std::vector<char> buffer(1 << 16);
   while (const size_t got = next(buffer)) bytes.append(buffer.data(), got);
-  return unpacked_[name] = std::move(bytes);
+  return unpacked_[member->index] = std::move(bytes);
 }
 
 std::vector<std::string> Zip::names() const {

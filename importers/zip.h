@@ -1,4 +1,5 @@
-// A ZIP held in memory. Nothing is written to disk, so a member's name is only a name.
+// A ZIP held in memory. Nothing is written to disk, so a member's name is only a name. As on Windows and in a
+// workbook, a name in another letter case finds it too.
 #pragma once
 
 #include <functional>
@@ -25,6 +26,8 @@ class Zip : public Files {
   // Unpacks a member as it is read. The stream must not outlive this object. Empty if there is no such member.
   ByteStream stream(const std::string& name) const;
 
+  uint64_t size_of(const std::string& name) const { return find(name) == nullptr ? 0 : find(name)->size; }
+
   // Without folders, or the hidden files that archivers add.
   std::vector<std::string> names() const;
 
@@ -34,9 +37,11 @@ class Zip : public Files {
     uint64_t size;
   };
 
+  const Member* find(const std::string& name) const;
+
   std::unique_ptr<zip, void (*)(zip*)> archive_;
-  std::map<std::string, Member> members_;
-  mutable std::map<std::string, std::string> unpacked_;
+  std::map<std::string, Member> members_, by_lower_name_;
+  mutable std::map<uint64_t, std::string> unpacked_;
   mutable uint64_t unpacked_bytes_ = 0;
 };
 

@@ -150,7 +150,8 @@ Type type_of_declaration(std::string_view declared) {
        "identifier select radio textarea password tel search"},
       {Type::integer,
        "int integer bigint smallint tinyint mediumint byteint int2 int4 int8 int16 int32 int64 long short byte serial "
-       "bigserial smallserial unsignedint unsignedlong unsignedshort unsignedbyte positiveinteger negativeinteger "
+       "bigserial smallserial unsigned unsignedint unsignedlong unsignedshort unsignedbyte positiveinteger "
+       "negativeinteger "
        "nonnegativeinteger nonpositiveinteger year gyear"},
       {Type::decimal,
        "decimal dec numeric number bignumeric float float4 float8 float32 float64 double real binary_float "
@@ -161,7 +162,8 @@ Type type_of_declaration(std::string_view declared) {
       {Type::datetime,
        "datetime date-time datetime-local datetime2 datetimeoffset datetimestamp smalldatetime timestamp timestamptz "
        "timestamp_ntz timestamp_ltz timestamp_tz timestamp-millis timestamp-micros"},
-      {Type::binary, "binary varbinary blob tinyblob mediumblob longblob bytea bytes raw image base64binary hexbinary"},
+      {Type::binary,
+       "binary varbinary blob tinyblob mediumblob longblob bytea bytes raw image rowversion base64binary hexbinary"},
       {Type::object, "object record struct map json jsonb variant"},
   });
   const std::string lower = ascii_lower(declared);
@@ -176,8 +178,11 @@ Type type_of_declaration(std::string_view declared) {
   const size_t open = lower.find('(');
   if (open != std::string::npos && (word == "number" || word == "numeric" || word == "decimal")) {
     const size_t comma = lower.find(',', open);
-    if (comma == std::string::npos || trimmed(lower.c_str() + comma + 1).starts_with('0')) return Type::integer;
+    const bool whole =
+        comma == std::string::npos ? !lower.ends_with("(*)") : trimmed(lower.c_str() + comma + 1).starts_with('0');
+    if (whole) return Type::integer;
   }
+  if (word == "bit" && lower != "bit" && lower != "[bit]" && !lower.ends_with("(1)")) return Type::binary;
   return found->second;
 }
 

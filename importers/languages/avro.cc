@@ -20,6 +20,8 @@ bool is_avro_primitive(const std::string& name) {
          0;
 }
 
+bool is_record(const std::string& kind) { return kind == "record" || kind == "error"; }
+
 Type logical_type(const std::string& name) {
   if (name.find("timestamp") != std::string::npos) return Type::datetime;
   return name.starts_with("time-") ? Type::time : type_of_declaration(name);
@@ -59,7 +61,8 @@ class AvroReader {
     }
     TypeGraph graph([this](const void* content) { return members(*static_cast<const Branches*>(content)); });
     Members top = input_.options.root.empty() ? graph.outermost(records) : pick_member(records, input_.options.root);
-    if (input_.options.root.empty() && top.size() == 1) top = graph.members(top[0].content);
+    if (input_.options.root.empty() && top.size() == 1 && top[0].content != nullptr)
+      top = graph.members(top[0].content);
     Schema schema = graph.expand(top);
     schema.notes.insert(schema.notes.end(), notes_.begin(), notes_.end());
     return schema;
@@ -78,7 +81,7 @@ class AvroReader {
       if (name.find('.') != std::string::npos) space = name.substr(0, name.rfind('.'));
       named_.try_emplace(space + "." + short_name(name), &type);
     }
-    if (at(type, "fields").is_array()) records_.push_back(&type);
+    if (at(type, "fields").is_array() && is_record(text_of(at(type, "type")))) records_.push_back(&type);
     for (const Json& field : items_of(at(type, "fields"))) declare(at(field, "type"), space);
     for (const char* key : {"type", "items", "values"}) declare(at(type, key), space);
   }
@@ -135,7 +138,7 @@ class AvroReader {
       budget_.spend(value.element);
     } else if (kind == "fixed") {
       value.types.insert(Type::binary);
-    } else if (kind == "record" || kind == "error" || kind == "map") {
+    } else if (is_record(kind) || kind == "map") {
       value.types.insert(Type::object);
       value.branches.push_back(&type);
     } else {

@@ -6,9 +6,11 @@
 #include <yaml-cpp/exceptions.h>
 #include <yaml-cpp/parser.h>
 
+#include <algorithm>
 #include <sstream>
 #include <unordered_map>
 #include <unordered_set>
+#include <utility>
 
 #include "importers/text.h"
 #include "schema/error.h"
@@ -22,6 +24,7 @@ namespace {
 class YamlBuilder : public YAML::EventHandler {
  public:
   Json take() { return std::move(document_); }
+  size_t values() const { return values_; }
 
   void OnDocumentStart(const YAML::Mark& /*mark*/) override {}
   void OnDocumentEnd() override {}
@@ -114,6 +117,7 @@ class YamlBuilder : public YAML::EventHandler {
   }
 
   void add(Value value, YAML::anchor_t anchor) {
+    ++values_;
     if (anchor != YAML::NullAnchor) anchors_[anchor] = copy(value);
     if (open_.empty()) {
       document_ = std::move(value.json);
@@ -128,11 +132,39 @@ class YamlBuilder : public YAML::EventHandler {
   std::vector<Collection> open_;
   std::unordered_map<YAML::anchor_t, Value> anchors_;
   size_t copied_ = 0;
+  size_t values_ = 0;
+};
+
+// yaml-cpp keeps every token of a collection in brackets until it closes, at some 200 bytes each. So this counts the
+// marks that it has been given since it last gave a value.
+class YamlText : public std::stringbuf {
+ public:
+  YamlText(std::string text, const YamlBuilder& builder) : std::stringbuf(std::move(text)), builder_(builder) {}
+
+ protected:
+  std::streamsize xsgetn(char* buffer, std::streamsize size) override {
+    constexpr ptrdiff_t kMaxWaitingMarks = 200'000;
+    size = std::stringbuf::xsgetn(buffer, size);
+    if (std::exchange(values_seen_, builder_.values()) != builder_.values()) marks_ = 0;
+    marks_ += std::count_if(buffer, buffer + size, [](char c) { return c == '[' || c == '{' || c == ','; });
+    if (marks_ > kMaxWaitingMarks) {
+      throw Error(Fault::too_large,
+                  fmt::format("The YAML has more than {} items in one pair of brackets. If it is JSON, name it .json.",
+                              kMaxWaitingMarks));
+    }
+    return size;
+  }
+
+ private:
+  const YamlBuilder& builder_;
+  size_t values_seen_ = 0;
+  ptrdiff_t marks_ = 0;
 };
 
 Json parse_yaml(std::string text) {
-  std::istringstream stream(std::move(text));
   YamlBuilder builder;
+  YamlText buffer(std::move(text), builder);
+  std::istream stream(&buffer);
   try {
     YAML::Parser parser(stream);
     parser.HandleNextDocument(builder);
@@ -160,7 +192,7 @@ Json parse_document(const Included& file, const std::string& encoding) {
   const std::string name = ascii_lower(file.name);
   const bool bracketed = trimmed(text).starts_with('{') || trimmed(text).starts_with('[');
   try {
-    return bracketed && !name.ends_with(".yaml") && !name.ends_with(".yml") ? parse_json(text)
+    return bracketed && !name.ends_with(".yaml") && !name.ends_with(".yml") ? parse_json(text, Comments::skip)
                                                                             : parse_yaml(std::move(text));
   } catch (const Error& error) {
     throw Error(error.fault(), fmt::format("{}: {}", file.name, error.what()));

@@ -28,6 +28,20 @@ std::string qualified(const xmlChar* prefix, const xmlChar* name) {
   return prefix == nullptr ? dtd_text(name) : dtd_text(prefix) + ":" + dtd_text(name);
 }
 
+// libxml2 compares each value of an enumeration with all the others.
+void check_alternatives(std::string_view text) {
+  constexpr size_t kMaxAlternatives = 10'000;
+  size_t bars = 0;
+  for (const char c : text) {
+    bars = c == ')' ? 0 : bars + (c == '|' ? 1 : 0);
+    if (bars == kMaxAlternatives) {
+      throw Error(Fault::too_large,
+                  fmt::format("The DTD has a list of more than {} alternatives. Shorten it, or write CDATA.",
+                              kMaxAlternatives));
+    }
+  }
+}
+
 // As UTF-8, and without the text declaration, which may stand only at the start of an external entity.
 std::string decode_entity(std::string_view bytes, const std::string& encoding) {
   static const RE2 kEncoding(R"(^<\?xml\s[^>]*encoding\s*=\s*["']([\w.-]+))", RE2::Latin1);
@@ -35,6 +49,7 @@ std::string decode_entity(std::string_view bytes, const std::string& encoding) {
   std::string declared = encoding;
   if (declared.empty()) RE2::PartialMatch(bytes, kEncoding, &declared);
   std::string text = decode_text(bytes, declared);
+  check_alternatives(text);
   RE2::Replace(&text, kDeclaration, "");
   // People also save a DTD as it stood inside a document.
   static const RE2 kDoctype(R"((?s)^((?:\s|<!--.*?-->)*)<!DOCTYPE\s[^\[>]*\[(.*)\]\s*>\s*$)");

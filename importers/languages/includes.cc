@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "importers/text.h"
 #include "schema/text.h"
 
 namespace mkb {
@@ -12,10 +13,13 @@ bool is_url(std::string_view reference) {
 
 std::optional<Included> find_included(const Files& files, std::string_view from, std::string_view reference) {
   const bool url = is_url(reference);
-  const auto name = resolve_reference(from, url ? reference.substr(reference.find_last_of("/:") + 1) : reference);
-  if (!name || (url && *name == from)) return std::nullopt;
-  const auto bytes = files.read(*name);
-  return bytes ? std::optional(Included{*name, *bytes}) : std::nullopt;
+  if (url) reference.remove_prefix(reference.find_last_of("/:") + 1);
+  for (const std::string& spelling : {std::string(reference), percent_decoded(reference)}) {
+    const auto name = resolve_reference(from, spelling);
+    if (!name || (url && *name == from)) continue;
+    if (const auto bytes = files.read(*name)) return Included{*name, *bytes};
+  }
+  return std::nullopt;
 }
 
 void add_note(std::vector<std::string>& notes, std::string note) {

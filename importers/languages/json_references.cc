@@ -5,22 +5,19 @@
 
 #include <charconv>
 
+#include "importers/text.h"
 #include "schema/error.h"
 #include "schema/path.h"
 
 namespace mkb {
 namespace {
 
-// Takes over a string that libxml2 allocated.
-std::string owned_text(void* text) {
-  std::string copy = text == nullptr ? "" : static_cast<const char*>(text);
-  xmlFree(text);
-  return copy;
-}
-
 std::string absolute_id(const std::string& base, const std::string& id) {
-  return owned_text(
-      xmlBuildURI(reinterpret_cast<const xmlChar*>(id.c_str()), reinterpret_cast<const xmlChar*>(base.c_str())));
+  xmlChar* uri =
+      xmlBuildURI(reinterpret_cast<const xmlChar*>(id.c_str()), reinterpret_cast<const xmlChar*>(base.c_str()));
+  std::string copy = uri == nullptr ? "" : reinterpret_cast<const char*>(uri);
+  xmlFree(uri);
+  return copy;
 }
 
 // Draft 4 wrote `id`, which in an example or a list of properties is just a name.
@@ -99,8 +96,7 @@ const Json& References::follow(const Json& json) {
   if (reference.target != nullptr) return *reference.target;
   const std::string text = text_of(at(json, "$ref"));
   const std::string address = text.substr(0, text.find('#'));
-  const std::string fragment =
-      owned_text(xmlURIUnescapeString(text.c_str() + std::min(text.size(), address.size() + 1), 0, nullptr));
+  const std::string fragment = percent_decoded(text.substr(std::min(text.size(), address.size() + 1)));
   const Resource* scope = resource(*reference.scope, address);
   if (scope == nullptr) {
     add_note(notes, fmt::format("{}: the upload lacks \"{}\", so what refers to it has no content. {}",

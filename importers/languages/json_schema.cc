@@ -41,6 +41,13 @@ std::vector<const Json*> map_values(const Json& json) {
   return values;
 }
 
+// What it costs to look through a subschema, beyond what any does.
+size_t weight(const Json& json) {
+  size_t listed = 0;
+  for (const auto& [key, value] : entries_of(json)) listed += value.is_array() || key == "example" ? value.size() : 0;
+  return (json.size() + listed) / 8;
+}
+
 void describe_type(const Parts& parts, Element& element) {
   std::vector<std::string> own;
   std::vector<std::string> items;
@@ -202,6 +209,7 @@ class SchemaReader {
       stack.pop_back();
       step(1);
       if (!part.json->is_object() || !seen.insert(part.json).second) continue;
+      step(weight(*part.json));
       parts.push_back(part);
       const size_t first = stack.size();
       stack.push_back({&references_.follow(*part.json), part.alternative, part.item});
@@ -261,6 +269,10 @@ class SchemaReader {
       for (const Json& example : listed.is_array() ? items_of(listed) : std::span(&at(*part.json, "example"), 1)) {
         for (const auto& [name, value] : entries_of(example)) examples[name].push_back(&value);
       }
+    }
+    if (names.size() > kMaxElements) {
+      throw Error(Fault::too_large, fmt::format("{} has an object with more than {} properties. Upload a part of it.",
+                                                input_.name, kMaxElements));
     }
     Members found;
     for (const std::string_view name : names) {

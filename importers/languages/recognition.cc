@@ -51,7 +51,7 @@ bool is_avro_record(const Json& json) { return text_of(at(json, "type")) == "rec
 // Data may list its fields too, but then it has rows beside them.
 bool is_table_schema(const Json& json) {
   static const RE2 kKeys("fields|primaryKey|uniqueKeys|foreignKeys|missingValues");
-  return has_named_fields(json) && is_subschema(items_of(at(json, "fields")).front()) &&
+  return has_named_fields(json) && std::ranges::any_of(items_of(at(json, "fields")), is_subschema) &&
          std::ranges::all_of(entries_of(json), [](const auto& entry) {
            return entry.second.is_primitive() || RE2::FullMatch(entry.first, kKeys);
          });
@@ -112,7 +112,11 @@ std::string_view language_of_json(const Input& input) {
   }
 }
 
-std::string_view language_of_yaml(const Input& input) { return language_of(parse_document(input), input.name); }
+std::string_view language_of_yaml(const Input& input) {
+  // YAML is slow to parse, and these files are the long ones.
+  static const RE2 kVersion(R"((?m)^(?:openapi|swagger): *['"]?\d)", RE2::Latin1);
+  return RE2::PartialMatch(input.bytes, kVersion) ? "openapi" : language_of(parse_document(input), input.name);
+}
 
 Schema read_yaml(const Input& input) {
   throw Error(Fault::invalid, input.name +

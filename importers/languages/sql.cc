@@ -36,7 +36,7 @@ constexpr std::string_view kRoutines = "procedure proc function trigger package 
 constexpr std::string_view kOtherObjects =
     "aggregate index sequence schema database user role extension synonym language rule policy operator cast collation "
     "server "
-    "tablespace statistics publication subscription text catalog login stage file stream task pipe tag masking row "
+    "tablespace statistics publication subscription text catalog login stage file stream pipe tag masking row "
     "search vector warehouse directory partition access conversion data assembly context profile dimension";
 
 size_t count_tables(std::string_view script) {
@@ -132,6 +132,14 @@ class ScriptReader {
     return !token.is("comment") || second().is("on");
   }
 
+  // Whether the last token is a table's name, or ends DEFAULT VALUES or OVERRIDING SYSTEM VALUE.
+  bool continues_clause() const {
+    const auto before = [&](size_t places) {
+      return tokens_.size() > places ? tokens_.end()[-1 - static_cast<ptrdiff_t>(places)] : SqlToken();
+    };
+    return before(1).is("into . default") || before(2).is("overriding");
+  }
+
   // The tokens up to the statement's end, or through `last` outside any brackets.
   Tokens gather(const SqlToken& start, std::string_view last = "") {
     tokens_.clear();
@@ -146,8 +154,7 @@ class ScriptReader {
       depth += tokens_.back().is("(") ? 1 : tokens_.back().is(")") ? -1 : 0;
       if (depth < 0)
         scanner_.fail(tokens_.back().text, "this ) closes no (. Remove it, or add the one that is missing.");
-      if (depth == 0 && tokens_.size() > 1 && tokens_.back().is(last) && !tokens_[tokens_.size() - 2].is("into ."))
-        break;
+      if (depth == 0 && tokens_.size() > 1 && tokens_.back().is(last) && !continues_clause()) break;
     }
     if (depth > 0) {
       scanner_.fail(start.text,
@@ -215,7 +222,7 @@ class ScriptReader {
       Tokens tokens = gather(start);
       take(tokens, "if not exists");
       script_.views.insert(ascii_lower(script_.table_name(take_name(tokens)).name));
-    } else if (object.is("rule policy publication")) {
+    } else if (object.is("rule policy publication task")) {
       skip_to("");  // they may hold an INSERT that is not run
     } else {
       if (!object.is(kOtherObjects)) {
@@ -231,6 +238,7 @@ class ScriptReader {
   void insert(const SqlToken& start) {
     do {
       const Tokens head = gather(start, "values value set select");
+      if (after(head, "default values")) break;
       if (!head.empty() && head.back().is("values value")) {
         read_inserted_rows(script_, start, head.first(head.size() - 1));
       } else if (!head.empty() && head.back().is("set")) {

@@ -124,6 +124,8 @@ void SqlDefinitions::read_type(Tokens& tokens, CatalogColumn& column, size_t dep
   element.declared_type = spelt(start.first(start.size() - tokens.size()));
   if (const auto user = type_names_.find(name); user != type_names_.end()) column.user_type = user->second;
   element.type = type_of_declaration(element.declared_type);
+  // SQL Server's TIMESTAMP is a row's version.
+  if (name == "timestamp" && script_.scanner.habits().go_batches) element.type = Type::binary;
   // In SQL, LONG is a long text, or long bytes.
   if (name == "long") element.type = (tokens.data() - 1)->is("raw") ? Type::binary : Type::string;
 }
@@ -180,7 +182,7 @@ void SqlDefinitions::add_item(Table& table, Tokens item, bool creating) {
     apply_checks(table, parse_constraints(item));
   }
   if (!keys) return;
-  for (CatalogColumn& column : table.columns) column.element.key = false;
+  clear_key(table);
   for (Tokens key : comma_separated(*keys)) {
     if (CatalogColumn* column = existing_column(table, key)) column->element.key = column->element.required = true;
   }

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "importers/languages/includes.h"
+#include "schema/error.h"
 #include "schema/text.h"
 #include "schema/types.h"
 
@@ -44,11 +45,32 @@ void SqlScript::note(std::string_view place, std::string_view complaint) {
   if (++unread <= kMaxNotes) notes.push_back(scanner.at_line(place, complaint));
 }
 
+bool SqlScript::is_scratch(const std::string& table) const {
+  // In MySQL, a name that starts with # is quoted, and is like any other.
+  return (table.starts_with('#') && !scanner.habits().backslashes) || table.starts_with('@') ||
+         table.starts_with("sqlite_");
+}
+
+void SqlScript::spend_steps(size_t count) {
+  steps += count;
+  if (steps > kMaxScriptSteps) {
+    throw Error(
+        Fault::too_large,
+        fmt::format("The script goes through its columns and enumerations more than {} times. Upload a part of it.",
+                    kMaxScriptSteps));
+  }
+}
+
 TableName SqlScript::table_name(const std::vector<std::string>& parts) const {
   return {parts.size() > 1 ? parts[parts.size() - 2] : current_schema, parts.empty() ? "" : parts.back()};
 }
 
 Table* SqlScript::find(const std::vector<std::string>& parts) { return catalog.find(table_name(parts)); }
+
+void SqlDefinitions::clear_key(Table& table) {
+  script_.spend_steps(table.columns.size());
+  for (CatalogColumn& column : table.columns) column.element.key = false;
+}
 
 void SqlDefinitions::copy_columns(Table& table, Tokens source) {
   if (source.empty()) return;
@@ -60,6 +82,7 @@ void SqlDefinitions::copy_columns(Table& table, Tokens source) {
                              table.name.name));
     return;
   }
+  script_.spend_steps(16 * original->columns.size());
   for (const CatalogColumn& column : original->columns) {
     if (column.dropped || table.find(column.name) != nullptr) continue;
     script_.catalog.budget.spend(table.add(column).element);
@@ -94,7 +117,7 @@ void SqlDefinitions::create_table(const SqlToken& start, Tokens tokens, bool rep
   if (name.name.empty())
     script_.scanner.fail(start.text,
                          "this CREATE TABLE has no name. Give it one, or upload the file again if it was cut short.");
-  if (temporary || name.name.starts_with('#') || name.name.starts_with("sqlite_")) return;
+  if (temporary || script_.is_scratch(name.name)) return;
   if (Table* old = script_.catalog.find(name);
       old != nullptr && old->name.name == name.name && old->name.schema == name.schema) {
     if (if_absent && !old->implied) return;
@@ -181,7 +204,7 @@ void SqlDefinitions::alter(Table& table, Tokens action, std::string& verb) {
     if (take(action, "if not exists") && !action.empty() && table.find(action[0].value()) != nullptr) return;
     for (const Tokens item : one_or_several(action)) add_item(table, item, false);
   } else if (verb == "drop" && take(action, "primary key")) {
-    for (CatalogColumn& one : table.columns) one.element.key = false;
+    clear_key(table);
   } else if (verb == "rename" && !other) {
     const auto target = after(action, "to");
     Tokens name = target.value_or(without(action, "as"));
@@ -217,7 +240,8 @@ void SqlDefinitions::alter_table(const SqlToken& start, Tokens tokens) {
   Table* table = script_.find(name);
   if (table == nullptr) {
     // pg_dump also gives views and sequences their owner with ALTER TABLE, and may first drop what it will create.
-    if (!starts_with(tokens, "owner drop") && !after(tokens, "drop default")) {
+    const bool view = script_.views.contains(ascii_lower(script_.table_name(name).name));
+    if (!view && !starts_with(tokens, "owner drop") && !after(tokens, "drop default")) {
       script_.note(start.text, fmt::format("the script has not created \"{}\", so this ALTER TABLE was not applied.",
                                            fmt::join(name, ".")));
     }
@@ -265,6 +289,7 @@ void SqlDefinitions::alter_type(Tokens tokens) {
   const auto found = type_names_.find(name.empty() ? "" : ascii_lower(name.back()));
   if (found == type_names_.end() || tokens.size() < 3) return;
   Element* type = found->second;
+  script_.spend_steps(type->enumeration.size());
   if (take(tokens, "add value")) {
     const auto value = literal_value(without(tokens, "if not exists"));
     if (value && std::ranges::count(type->enumeration, *value) == 0) type->enumeration.push_back(*value);

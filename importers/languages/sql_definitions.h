@@ -13,6 +13,8 @@
 
 namespace mkb {
 
+inline constexpr size_t kMaxScriptSteps = 200'000'000;  // of statements that each go through a whole table or type
+
 // What the readers of one script's statements share.
 struct SqlScript {
   SqlScanner scanner;
@@ -22,8 +24,11 @@ struct SqlScript {
   std::set<std::string> views;       // in lower case
   std::set<std::string> noted_rows;  // the tables whose unread rows have a note
   size_t unread = 0;                 // statements or parts of them, of which only the first few have a note
+  size_t steps = 0;
 
   void note(std::string_view place, std::string_view complaint);
+  bool is_scratch(const std::string& table) const;  // a temporary table, a variable, or one of SQLite's own
+  void spend_steps(size_t count);                   // throws Error past kMaxScriptSteps
   TableName table_name(const std::vector<std::string>& parts) const;
   Table* find(const std::vector<std::string>& parts);
 };
@@ -51,6 +56,7 @@ class SqlDefinitions {
   void modify_column(Table& table, Tokens item);
   void alter_column(Table& table, Tokens action);
   void alter(Table& table, Tokens action, std::string& verb);
+  void clear_key(Table& table);
   void copy_columns(Table& table, Tokens source);
   void add_query_columns(Table& table, const SqlToken& start, Tokens query);
   CatalogColumn* existing_column(Table& table, Tokens& tokens);

@@ -23,9 +23,7 @@ class InsertedRows {
     const TableName name = script.table_name(take_name(head));
     if (take(head, "with") || take(head, "as")) take_piece(head);
     if (listed.empty()) listed = comma_separated(take_group(head).value_or(Tokens()));
-    if (name.name.empty() || name.name.starts_with('#') || name.name.starts_with('@') ||
-        name.name.starts_with("sqlite_"))
-      return;
+    if (name.name.empty() || script.is_scratch(name.name)) return;
     table_ = script.catalog.find(name);
     if (table_ == nullptr && listed.empty()) {
       note_once(name.name,
@@ -55,7 +53,7 @@ class InsertedRows {
   // `value` gives the value at a place in the row, if there is one.
   template <typename Value>
   void add_row(size_t size, const Value& value) {
-    if (table_ == nullptr) return;
+    if (table_ == nullptr || table_->columns.empty()) return;
     for (const bool all : {true, false}) {
       if (!listed_ && places_.size() != size) list_columns(all);
     }
@@ -78,6 +76,7 @@ class InsertedRows {
 
   void list_columns(bool with_generated) {
     places_.clear();
+    script_.spend_steps(table_->columns.size());
     for (size_t i = 0; i < table_->columns.size(); ++i) {
       if (!table_->columns[i].dropped && (with_generated || !table_->columns[i].generated)) places_.push_back(i);
     }

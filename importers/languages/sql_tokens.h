@@ -54,6 +54,7 @@ class SqlScanner {
   std::optional<std::string_view> line();
 
   void set_delimiter(std::string_view delimiter) { delimiter_ = delimiter == ";" ? "" : delimiter; }
+  const SqlHabits& habits() const { return habits_; }
   bool has_batches() const { return habits_.go_batches || habits_.slash_batches || !delimiter_.empty(); }
 
   // "Line 12: <complaint>". `place` is a part of the script.

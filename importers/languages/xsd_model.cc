@@ -17,6 +17,7 @@
 #include <xercesc/util/XMLEntityResolver.hpp>
 
 #include "importers/languages/includes.h"
+#include "importers/xml.h"
 #include "schema/error.h"
 
 namespace mkb {
@@ -156,6 +157,7 @@ class XsdLoader : public xercesc::HandlerBase, public xercesc::XMLEntityResolver
   // libxml2 reads each file first. It bounds nesting and entities, and sees what Xerces drops.
   void survey(const Included& file, bool main) {
     if (!surveyed_.insert(file.name).second) return;
+    check_xml_limits(file.bytes);
     const XmlTree tree = parse_tree(file.bytes, nullptr);
     if (!tree) {
       const xmlError* error = file.bytes.empty() ? nullptr : xmlGetLastError();

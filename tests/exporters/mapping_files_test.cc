@@ -66,6 +66,22 @@ TEST_F(MappingFiles, MayBeATeamsOwnSpreadsheet) {
   EXPECT_THAT(mapping_file_pairs("a,b\nc,d\n", {.filename = "in/old-to-crm.csv"}), ElementsAre(Pair("old", "crm")));
 }
 
+TEST_F(MappingFiles, MayGroupTheirHeadersAndNameADatabasesSchemas) {
+  const std::set<Correspondence> pairs = {{"/Last", "/firm/name"}};
+  EXPECT_EQ(read("Source,,Target,\nTable,Column,Table,Column\nold,Last,firm,name\n").decisions.correspondences, pairs);
+  EXPECT_THAT(mapping_file_pairs("Source schema,Source table,Source,Target schema,Target\ndbo,old,Last,public,phone\n",
+                                 {.filename = "old-to-crm.csv"}),
+              ElementsAre(Pair("old", "crm")));
+}
+
+TEST_F(MappingFiles, NeverTurnARejectionIntoAMatch) {
+  for (const char* file : {"source,target,What Ann says\nfax,phone,Rejected\n",
+                           "#license: none\rsubject_id\tpredicate_id\tpredicate_modifier\tobject_id\r"
+                           "A:fax\tSKOS:EXACTMATCH\tNOT\tB:phone\r"}) {
+    EXPECT_EQ(read(file).decisions, (Mapping{"-old", "crm", {}, {{"/fax", "/person/phone"}}})) << file;
+  }
+}
+
 TEST_F(MappingFiles, AreRefusedWithEachRowThatIsWrong) {
   EXPECT_THAT([&] { read("source,target\nLast,name\nAge,phone\n"); },
               ThrowsMessage<Error>(AllOf(HasSubstr("row 2: \"name\" could be /person/name or /firm/name"),

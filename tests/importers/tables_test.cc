@@ -44,7 +44,16 @@ TEST(Csv, ReadsEveryWayOfSavingAsTheCleanFile) {
                        clean + "Total,,,5.16\n",
                        clean + "\nChecked in May",
                        clean + "Source: the census,,,\n",
-                       clean + kHeader};
+                       clean + kHeader,
+                       with(',', "^"),
+                       with(',', "\x01"),
+                       with('\n', "\r\r\n"),
+                       "\uFEFF\uFEFF" + clean,
+                       "# select a, b, c, d from staff\n#\n" + clean,
+                       kHeader + "--,----,---,------\n" + kBody + "\n(3 rows affected)\n",
+                       "id,name,Facts,\n,,zip,height\n" + kBody,
+                       "id,Person,,\n,name,zip,height\n" + kBody,
+                       kHeader + "1,Zoë,=\"00501\",1.71\n" + kBody.substr(kBody.find("2,Bob"))};
   for (const std::string& file : files) {
     Schema schema = read_as("people.CSV", file);
     schema.elements.back().description.clear();
@@ -61,7 +70,20 @@ TEST(Csv, SaysWhatItLeftOutOrDoubts) {
               ElementsAre(HasSubstr("header_row=3")));
 }
 
+TEST(Csv, SaysWhereRowsDoNotFitTheTable) {
+  EXPECT_THAT(read_as("a.csv", "mpg,cyl\nMazda,21,6\nFiat,32,4\n").notes, ElementsAre(HasSubstr("Row 2 goes on past")));
+  EXPECT_THAT(read_as("a.csv", kHeader + kBody + "\nroom,floor,seats\n7,2,12\n").notes,
+              ElementsAre(HasSubstr("Row 6 may start another table")));
+}
+
+TEST(Csv, KeepsATableAboveAWiderRemark) {
+  const Schema schema = read_as("a.csv", kHeader + kBody + "\nchecked,by,Ann,in,May\n");
+  EXPECT_THAT(element_at(schema, "/zip").values, testing::Contains("00501"));
+}
+
 TEST(Csv, KeepsThinRowsOfData) {
+  EXPECT_THAT(read_as("a.csv", "a,b\r\r\n1,x\r\r\n2,y\r\r\n3,z\r\r\n,last\r\r\n").elements[1].values,
+              ElementsAre("x", "y", "z", "last"));
   const Schema schema =
       read_as("a.csv", "name,age,city,job\nBob,33,Rome,chef\nAl,40,Oslo,cook\nCy,unknown,,\nDee,,,\n");
   EXPECT_THAT(element_at(schema, "/name").values, ElementsAre("Bob", "Al", "Cy", "Dee"));
@@ -90,6 +112,15 @@ TEST(Csv, NamesColumns) {
 }
 
 TEST(Csv, ReadsQuotes) {
+  const std::string escaped = R"("say \"hi\", then go",1)"
+                              "\n"
+                              R"("C:\\",2)"
+                              "\n"
+                              R"("5\"",3)"
+                              "\n";
+  EXPECT_THAT(read_as("a.csv", "a,b\n" + escaped).elements[0].values,
+              ElementsAre("say \"hi\", then go", "C:\\", "5\""));
+  EXPECT_THAT(read_as("a.csv", "a,b\n\"C:\\\",1\n\"D:\\\",2\n").elements[0].values, ElementsAre("C:\\", "D:\\"));
   EXPECT_THAT(read_as("a.csv", "a,b\n\"x, \"\"y\"\"\nz\",1\n\"Rebs\" at rest,2\n5\" pipe,3\n").elements[0].values,
               ElementsAre("x, \"y\"\nz", "\"Rebs\" at rest", "5\" pipe"));
   EXPECT_THAT(read_as("a.tsv", "a\tb\n\"Tis\t1\nso\t2\n").elements[0].values, ElementsAre("\"Tis", "so"));
@@ -125,10 +156,11 @@ TEST(Csv, RefusesWithThePlaceAndTheCause) {
   for (const auto& [file, cause] : cases) EXPECT_THAT(refusal_of("a.csv", file), HasSubstr(cause));
   EXPECT_THAT(refusal_of("a.csv", "a\nb\n\xE9\n", {.encoding = "utf8"}), HasSubstr("Line 3"));
   EXPECT_THAT(refusal_of("a.csv", "a\n", {.encoding = "runes"}), HasSubstr("not known"));
-  EXPECT_THAT(refusal_of("a.csv", "a\n", {.header_row = 4}), HasSubstr("Row 4 is blank"));
+  EXPECT_THAT(refusal_of("a.csv", "a\n\nb\n", {.header_row = 2}), HasSubstr("Row 2 is blank"));
+  EXPECT_THAT(refusal_of("a.csv", "a\n", {.header_row = 4}), HasSubstr("ends before row 4"));
 }
 
-std::string workbook_of(const std::string& rows, const std::string& properties = "") {
+std::string workbook_of(const std::string& rows, const std::string& properties = "", const std::string& tail = "") {
   const auto relation = [](const std::string& kind, const std::string& target) {
     return "<Relationship Id='" + target + "' Type='http://x/" + kind + "' Target='" + target + "'/>";
   };
@@ -139,17 +171,18 @@ std::string workbook_of(const std::string& rows, const std::string& properties =
                                          relation("sharedStrings", "texts.xml") + "</Relationships>"},
       {"xl/workbook.xml",
        "<workbook xmlns:r='urn:r'><workbookPr " + properties +
-           "/><sheets><sheet name='Staff' r:id='1.xml'/><sheet name='Rooms' r:id='/xl/2.xml'/></sheets></workbook>"},
+           "/><sheets><sheet name='Staff' r:id='1.xml'/><sheet name='Rooms' r:id='/xl/2.xml' state='hidden'/></sheets>"
+           "<definedNames><definedName name='Places'>Rooms!$A$1:$A$9</definedName></definedNames></workbook>"},
       {"xl/styles.xml",
        "<styleSheet><numFmts><numFmt numFmtId='164' formatCode='00000'/>"
        "<numFmt numFmtId='165' formatCode='[Red]0.0 \"days\"'/></numFmts><cellStyleXfs><xf "
        "numFmtId='14'/></cellStyleXfs>"
        "<cellXfs><xf/><xf numFmtId='14'/><xf numFmtId='164'/><xf numFmtId='165'/><xf "
        "numFmtId='20'/></cellXfs></styleSheet>"},
-      {"xl/texts.xml",
+      {"xl/Texts.xml",
        "<sst><si><r><t>val</t></r><r><t>ue</t></r><rPh><t>guide</t></rPh></si><si><t>a_x000A_b</t></si></sst>"},
-      {"xl/1.xml",
-       "<worksheet><sheetData><row r='2'><c r='B2' t='s'><v>0</v></c></row>" + rows + "</sheetData></worksheet>"},
+      {"xl/1.xml", "<worksheet><sheetData><row r='2'><c r='B2' t='s'><v>0</v></c></row>" + rows + "</sheetData>" +
+                       tail + "</worksheet>"},
       {"xl/2.xml",
        "<worksheet><sheetData><row><c t='inlineStr'><is><t>room</t></is></c></row></sheetData></worksheet>"},
   });
@@ -164,7 +197,7 @@ TEST(Xlsx, SpellsCellsAsTheirAuthorDid) {
       read_as("a.xlsx", workbook_of(cell_row("s='1'", "<v>45322</v>") + cell_row("s='1'", "<v>45322.75</v>") +
                                     cell_row("s='4'", "<v>0.5</v>") + cell_row("s='2'", "<v>501</v>") +
                                     cell_row("s='3'", "<v>5.0000000000000003E-2</v>") + cell_row("t='b'", "<v>1</v>") +
-                                    cell_row("", "<f>1+1</f><v>2</v>") + cell_row("t='s'", "<v>1</v>")));
+                                    cell_row("", "<f>1+1</f><v>2.0</v>") + cell_row("t='s'", "<v>1</v>")));
   EXPECT_THAT(paths_of(schema), ElementsAre("/Staff", "/Staff/value", "/Rooms", "/Rooms/room"));
   EXPECT_THAT(schema.elements[1].values,
               ElementsAre("2024-01-31", "2024-01-31T18:00:00", "12:00:00", "00501", "0.05", "TRUE", "2", "a\nb"));
@@ -177,6 +210,24 @@ TEST(Xlsx, CountsFrom1904AndPicksASheet) {
   EXPECT_THAT(paths_of(schema), ElementsAre("/Staff", "/Staff/value"));
   EXPECT_THAT(schema.elements[1].values, ElementsAre("2024-01-31"));
   EXPECT_THAT(refusal_of("a.xlsx", book, {.root = "Pay"}), HasSubstr("Staff, Rooms"));
+}
+
+TEST(Xlsx, TakesOneHeaderRowThoughAnotherSheetIsShorter) {
+  EXPECT_THAT(paths_of(read_as("a.xlsx", workbook_of(""), {.header_row = 2})), ElementsAre("/Staff", "/Staff/value"));
+}
+
+TEST(Xlsx, TakesEnumerationsFromDropDownLists) {
+  const auto listed = [](const std::string& attributes, const std::string& content) {
+    const std::string list = "<dataValidation type='list' " + attributes + ">" + content + "</dataValidation>";
+    return read_as("a.xlsx", workbook_of("", "", list)).elements[1].enumeration;
+  };
+  EXPECT_THAT(listed("sqref='D1 B3:B99'", "<formula1>\"open, paid\"</formula1>"), ElementsAre("open", "paid"));
+  EXPECT_THAT(listed("sqref='B:B'", "<formula1>Places</formula1>"), ElementsAre("room"));
+  EXPECT_THAT(listed("", "<formula1><f>'Rooms'!$A:$A</f></formula1><sqref>B3</sqref>"), ElementsAre("room"));
+  EXPECT_THAT(listed("sqref='B1'", "<formula1>Places</formula1>"), testing::IsEmpty());
+  EXPECT_THAT(listed("sqref='B3' errorStyle='warning'", "<formula1>Places</formula1>"), testing::IsEmpty());
+  EXPECT_THAT(listed("sqref='B3'", "<formula1>INDIRECT(A3)</formula1>"), testing::IsEmpty());
+  EXPECT_THAT(read_as("a.xlsx", workbook_of("")).notes, ElementsAre(HasSubstr("\"Rooms\": It is hidden")));
 }
 
 TEST(Xlsx, RefusesWhatIsNotAWholeWorkbook) {

@@ -83,6 +83,26 @@ TEST(BrokenFiles, ABackslashMeansWhatLetsTheScriptBeRead) {
   }
 }
 
+TEST(Dumps, KeepTheRowsAroundUnusualInserts) {
+  const Schema schema = import_schema(
+      "CREATE TABLE t (a int); INSERT INTO t DEFAULT VALUES; INSERT INTO t OVERRIDING SYSTEM VALUE VALUES (1);"
+      "CREATE TASK k AS INSERT INTO t VALUES (2); CREATE VIEW v AS SELECT 1 a; ALTER TABLE v ALTER a SET DEFAULT 1;",
+      {.filename = "a.sql"});
+  EXPECT_THAT(schema.elements[1].values, testing::ElementsAre("1"));
+  EXPECT_THAT(schema.notes, testing::ElementsAre(HasSubstr("Views are left out")));
+  EXPECT_EQ(paths_of(import_schema("CREATE TABLE `#__users` (id int);", {.filename = "a.sql"})),
+            "/#__users /#__users/id");
+}
+
+TEST(Recognition, SeesPastCommentsAndAFirstFieldOfAnyType) {
+  EXPECT_EQ(import_schema(R"({/* ours */ "properties": {"a": {"type": "string"}}})", {.filename = "a.json"}).format,
+            "jsonschema");
+  EXPECT_EQ(import_schema(R"({"fields": [{"name": "a", "type": "date"}, {"name": "b", "type": "string"}]})",
+                          {.filename = "a.json"})
+                .format,
+            "datapackage");
+}
+
 TEST(Limits, ReusedTypesStopShallowestFirst) {
   const Schema schema = import_schema(
       chain(25, "<!ELEMENT e{0} (l{0}, r{0})><!ELEMENT l{0} (e{1})><!ELEMENT r{0} (e{1})>"), {.filename = "a.dtd"});
@@ -105,6 +125,11 @@ TEST(Limits, FilesThatMultiplyThemselvesAreRefused) {
        xsd(chain(30,
                  "<x:group name='g{0}'><x:sequence><x:group ref='g{1}'/><x:group ref='g{1}'/></x:sequence></x:group>") +
            "<x:group name='g30'><x:sequence><x:element name='a'/></x:sequence></x:group>")},
+      {"a.yaml", "a: " + std::string(300'000, '[')},
+      {"a.xml", "<a" + chain(20'000, " a{0}=''") + "/>"},
+      {"a.xml", "<a" + chain(20'000, " xmlns:a{0}='u'") + "/>"},
+      {"a.xsd", xsd("<x:element" + chain(20'000, " a{0}=''") + "/>")},
+      {"a.dtd", "<!ATTLIST a b (v" + chain(20'000, "|v{0}") + ") #IMPLIED>"},
       {"a.sql", "CREATE TABLE t (a " + chain(100, "ARRAY<") + "INT64" + chain(100, ">") + ");"},
   };
   for (const auto& [filename, text] : cases)

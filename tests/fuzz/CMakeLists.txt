@@ -1,0 +1,1 @@
+mkb_test(fuzz mkb_fuzz_targets)
