@@ -1,4 +1,4 @@
-// Opening, matching, jobs and upkeep. The other methods are in schemas.cc and mappings.cc.
+// Opening, matching, jobs and upkeep. The other methods are in schemas.cc, mappings.cc, domains.cc and history.cc.
 #include "mkb/knowledge_base.h"
 
 #include "mkb/parts.h"
@@ -48,21 +48,6 @@ Statistics KnowledgeBase::statistics() const { return parts_->ledger.statistics(
 void KnowledgeBase::compact() {
   std::atomic<bool> never = false;
   parts_->ledger.compact(never);
-}
-
-Page<AuditRecord> KnowledgeBase::history(const PageRequest& page, const std::string& schema,
-                                         const std::string& target) const {
-  Pager<AuditRecord> pager(page);
-  const auto visit = [&](AuditRecord record, std::string_view cursor) {
-    const bool wanted = target.empty() || (record.target == target && (schema.empty() || record.schema == schema));
-    return !wanted || pager(std::move(record), cursor);
-  };
-  parts_->ledger.read().each_audit_record(visit, page.after, schema.empty() ? target : schema);
-  return std::move(pager.page);
-}
-
-AuditRecord KnowledgeBase::audit_record(uint64_t revision) const {
-  return parts_->ledger.read().audit_record(revision);
 }
 
 }  // namespace mkb

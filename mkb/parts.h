@@ -40,6 +40,10 @@ class Pager {
   std::string last_;
 };
 
+// Each adds to the change what takes `done` back, and answers with its record.
+AuditRecord& undo_in_mapping(Change& change, const AuditRecord& done, const Author& author);
+AuditRecord& undo_in_domain(Change& change, const AuditRecord& done, const Author& author);
+
 // Reads each earlier version once. `facts` and `target` must outlive it.
 Growth growth_of(const Facts& facts, const Skeleton& target);
 

@@ -113,7 +113,6 @@ class Batch {
   void put_derived_version(uint32_t version);
   void put_derived(std::string_view key, std::optional<std::string> value);
 
-  size_t size() const { return writes_.size(); }
   // Hands over the writes so far, and the totals.
   std::vector<Write> take();
 

@@ -10,6 +10,7 @@
 #include "server/answers.h"
 #include "tools/cli/backend.h"
 #include "tools/cli/files.h"
+#include "tools/cli/output.h"
 #include "tools/cli/views.h"
 
 namespace mkb::cli {

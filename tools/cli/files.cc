@@ -3,13 +3,8 @@
 #include <fmt/format.h>
 #include <unicode/normalizer2.h>
 #include <unicode/uchar.h>
-#include <unistd.h>
 
 #include <algorithm>
-#include <cstring>
-#include <fstream>
-#include <iostream>
-#include <sstream>
 #include <utility>
 
 #include "codec/schema_json.h"
@@ -53,16 +48,6 @@ std::string id_from_name(const std::string& name) {
     }
   }
   return is_schema_id(id) ? id : "";
-}
-
-void write_file(const fs::path& file, const std::string& shown_name, const std::function<void(std::ostream&)>& write) {
-  std::ofstream out(file, std::ios::binary);
-  if (out) write(out);
-  if (out) out.close();
-  if (!out) {
-    throw Error(Fault::invalid,
-                fmt::format("Cannot write {}: {}. Choose another place.", shown_name, std::strerror(errno)));
-  }
 }
 
 }  // namespace
@@ -128,33 +113,6 @@ std::string default_id(const fs::path& file) {
 
 Json read_json_file(const fs::path& file) {
   return naming_file(file, "--", [&] { return parse_json(LocalFile(file).bytes()); });
-}
-
-Option output_option() { return {"--output", "FILE", "Write there instead of to standard output"}; }
-
-void write_output(const Arguments& arguments, const std::function<void(std::ostream&)>& write) {
-  const std::string name = arguments.text("--output");
-  if (name.empty() && isatty(STDOUT_FILENO) == 0) return write(std::cout);
-  if (name.empty()) {
-    std::ostringstream text;
-    write(text);
-    return emit(text.view());
-  }
-  if (fs::exists(name) && !fs::is_regular_file(name)) return write_file(name, name, write);  // a pipe or a device
-
-  const fs::path file = fs::weakly_canonical(name);
-  const fs::path draft = fmt::format("{}.{}.part", file.string(), getpid());
-  try {
-    write_file(draft, name, [&](std::ostream& out) {
-      if (fs::exists(file)) fs::permissions(draft, fs::status(file).permissions());
-      write(out);
-    });
-    fs::rename(draft, file);
-  } catch (const std::exception&) {
-    std::error_code ignored;
-    fs::remove(draft, ignored);
-    throw;
-  }
 }
 
 }  // namespace mkb::cli

@@ -1,10 +1,8 @@
-// The local files that commands read and write. A failure is an Error that names the file.
+// The local files that commands read. A failure is an Error that names the file.
 // Schemas are read here and not by a server: so a file may include others beside it, and only samples travel.
 #pragma once
 
 #include <filesystem>
-#include <functional>
-#include <iosfwd>
 #include <string>
 
 #include "codec/json.h"
@@ -30,10 +28,5 @@ Json schema_or_id(const std::string& name, const Arguments& arguments, const std
 std::string default_id(const std::filesystem::path& file);
 
 Json read_json_file(const std::filesystem::path& file);
-
-Option output_option();
-
-// Writes to --output, which appears whole or not at all, or else to standard output.
-void write_output(const Arguments& arguments, const std::function<void(std::ostream&)>& write);
 
 }  // namespace mkb::cli
