@@ -100,7 +100,7 @@ TEST_F(Upkeep, ADamagedTableIsFoundAndNeverCopied) {
   EXPECT_THAT(check_store(options.folder).problems, IsEmpty());
   damage(files(".sst").at(0), 40);
   EXPECT_THAT([&] { copy_store(options.folder, scratch / "copy"); }, Fails(Fault::unavailable, "is damaged"));
-  EXPECT_TRUE(fs::is_empty(scratch / "copy"));
+  EXPECT_FALSE(fs::exists(scratch / "copy"));
   EXPECT_THAT([&] { check_store(options.folder); }, Fails(Fault::unavailable, "is damaged"));
 }
 
@@ -183,7 +183,7 @@ TEST_F(Upkeep, ADumpThatIsNotWholeMakesNoStore) {
   EXPECT_THAT(load(dump.substr(0, dump.find('\n') + 20)), Fails(Fault::invalid, "Line 2 of the dump"));
   EXPECT_THAT(load(dump + dump), Fails(Fault::invalid, "out of place"));
   EXPECT_THAT(load(std::string(dump).replace(dump.find("/name"), 5, "/other")), Fails(Fault::invalid, "do not agree"));
-  EXPECT_TRUE(fs::is_empty(scratch / "loaded"));
+  EXPECT_FALSE(fs::exists(scratch / "loaded"));
 }
 
 TEST_F(Upkeep, BackupsAreWholeWhileWritesAndCompactionsGoOn) {
