@@ -200,6 +200,17 @@ def test_a_store_survives_dump_and_backup(store):
         assert answer("show", "orders", "crm", "--data", folder) == mapping
 
 
+@pytest.mark.parametrize("command", ["forget orders", "import orders.csv --masked"])
+def test_values_have_left_a_folder_when_the_command_ends(command):
+    def holders():
+        return [file for file in Path("kb").rglob("*") if file.is_file() and b"feather" in file.read_bytes()]
+
+    run("import", "orders.csv", "--data", "kb")
+    assert holders()
+    run(*command.split(), "--data", "kb")
+    assert holders() == []
+
+
 def test_sigterm_finishes_the_request_under_way():
     with serving() as server:
         address = (server.base_url.host, server.base_url.port)

@@ -137,6 +137,10 @@ Json Backend::list(const std::vector<std::string>& segments, Query query, size_t
   return items;
 }
 
+void Backend::finish_erasing() {
+  if (kb_ && kb_->statistics().erasing) kb_->compact();
+}
+
 bool answered_in_json(const Arguments& arguments, const Json& answer) {
   if (arguments.has("--json")) emit(dump_json(answer) + "\n");
   return arguments.has("--json");

@@ -62,8 +62,8 @@ class Backend {
   // The items of a list, page after page.
   Json list(const std::vector<std::string>& segments, Query query = {}, size_t most = SIZE_MAX);
 
-  // Null for a server.
-  KnowledgeBase* local() { return kb_.get(); }
+  // Takes what was deleted or masked out of a folder's files before the command ends. A server does so by itself.
+  void finish_erasing();
 
  private:
   std::string url_;

@@ -62,8 +62,8 @@ Exit run_show(const Arguments& arguments) {
 Exit run_forget(const Arguments& arguments) {
   Backend backend(arguments, Access::write);
   backend.call("DELETE", named_thing(arguments));
+  backend.finish_erasing();
   const bool schema = !arguments.has("TARGET");
-  if (schema && backend.local() != nullptr) backend.local()->compact();  // a server does so by itself
   const std::string what = arguments.text("ID") + (schema ? "" : " -> " + arguments.text("TARGET"));
   if (!answered_in_json(arguments, {{"forgotten", what}})) {
     say(fmt::format("Forgot {}{}.", what, schema ? " and its mappings" : ""));

@@ -83,6 +83,7 @@ Json import_schemas(const std::vector<fs::path>& files, const Arguments& argumen
           result.value("schema", Json{{"detail", files[file].string() + ": " + plain(result, "detail")}}));
     }
   }
+  if (backend) backend->finish_erasing();
   return results;
 }
 
