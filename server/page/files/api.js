@@ -1,9 +1,9 @@
 // Every call to the server. A failure is an Error whose message is for the user, with the HTTP `status` if there is one.
 // A change takes the `revision` that the user last saw, or 0 for a thing that did not exist, and fails with OUTDATED
 // if someone else has changed it since.
-export const NOT_FOUND = 404;
 export const CONFLICT = 409;
 export const OUTDATED = 412;
+const NOT_FOUND = 404;
 const UNAUTHORISED = 401;
 
 /** The token lives as long as the tab. `ask(reason)` is set by the page, and resolves to whether one was entered. */

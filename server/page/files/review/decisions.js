@@ -29,7 +29,7 @@ export const confirm = (session, source, targets) =>
     `${session.sourceName(source)} → ${targets.map(session.targetName).join(", ")}`,
   );
 
-export function confirmedTargets(session, source) {
+function confirmedTargets(session, source) {
   const { decision, targets } = session.matches.get(source);
   return decision === "confirmed" ? targets : [];
 }

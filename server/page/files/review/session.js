@@ -5,6 +5,8 @@ import * as api from "../api.js";
 import { namer } from "../ui/text.js";
 
 const FEW_SAMPLES = 40;
+const CANDIDATES = 5;
+const MOST_EXPLAINED = 100_000; // the server's limit
 
 /** The source elements and the rules that a patch is about. */
 function scopeOf(patch) {
@@ -64,7 +66,7 @@ export class Session extends EventTarget {
     const session = Object.assign(new Session(), { source, target, mapping, options, settle });
     Object.assign(session, { sources: byPath(source), targets: byPath(target), ids: [sourceId, targetId] });
     Object.assign(session, { sourceName: namer(session.sources.keys()), targetName: namer(session.targets.keys()) });
-    session.#adopt(await session.match({ explain: true }));
+    session.#adopt(await session.#propose());
     return session;
   }
 
@@ -146,6 +148,10 @@ export class Session extends EventTarget {
     });
   }
 
+  #propose() {
+    return this.match({ explain: true, top_k: Math.min(CANDIDATES, Math.floor(MOST_EXPLAINED / this.sources.size)) });
+  }
+
   /** Resolves to the revision that the patch was applied to, or to undefined if the reviewer gave way. */
   async #write(patch) {
     const scope = scopeOf(patch);
@@ -195,7 +201,7 @@ export class Session extends EventTarget {
     try {
       if (--this.#pending > 0) return;
       const start = performance.now();
-      const answer = await this.match({ explain: true });
+      const answer = await this.#propose();
       this.rankingMs = performance.now() - start;
       if (asked !== this.#asked) return;
       this.#unseen = [];

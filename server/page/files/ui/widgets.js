@@ -25,7 +25,7 @@ export const searchBox = (label, oninput) =>
 export const emptyState = (title, text, ...actions) =>
   h("div.empty", h("h2", title), h("p", text), actions.length > 0 && h("div.buttons", actions));
 
-export const errorState = (error, retry) =>
+const errorState = (error, retry) =>
   h(
     "div.empty.failed",
     { role: "alert" },
