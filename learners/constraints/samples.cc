@@ -4,10 +4,21 @@
 #include <set>
 #include <string_view>
 
+#include "schema/types.h"
+
 namespace mkb::labelling {
 namespace {
 
 Verdict kept_if(bool holds) { return holds ? Verdict::kept : Verdict::broken; }
+
+bool is_missing(std::string_view value) { return type_of_value(value) == Type::unknown; }
+
+// Without the marks for a missing value, which say no more than an empty cell.
+std::vector<std::string_view> present_values(const Element& element) {
+  std::vector<std::string_view> values(element.values.begin(), element.values.end());
+  std::erase_if(values, is_missing);
+  return values;
+}
 
 bool has_number_type(const Element& element) { return element.type == Type::integer || element.type == Type::decimal; }
 
@@ -21,14 +32,15 @@ bool is_mostly_digits(std::string_view value) {
 
 Verdict holds_numbers(const Element& element) {
   if (element.type != Type::string && element.type != Type::unknown) return kept_if(has_number_type(element));
-  if (element.values.empty()) return Verdict::unchecked;
-  return kept_if(2 * std::ranges::count_if(element.values, is_mostly_digits) >= std::ssize(element.values));
+  const std::vector<std::string_view> values = present_values(element);
+  if (values.empty()) return Verdict::unchecked;
+  return kept_if(2 * std::ranges::count_if(values, is_mostly_digits) >= std::ssize(values));
 }
 
 Verdict is_key(const Element& element) {
-  if (element.values.empty()) return element.key ? Verdict::kept : Verdict::unchecked;
-  return kept_if(std::set<std::string_view>(element.values.begin(), element.values.end()).size() ==
-                 element.values.size());
+  const std::vector<std::string_view> values = present_values(element);
+  if (values.empty()) return element.key ? Verdict::kept : Verdict::unchecked;
+  return kept_if(std::set(values.begin(), values.end()).size() == values.size());
 }
 
 // Each table numbers its records by itself, so those under different roots cannot be lined up.
@@ -50,6 +62,7 @@ Verdict determines_last(const Schema& schema, const std::vector<int>& elements) 
   for (size_t column = 0; column < elements.size(); ++column) {
     const Element& element = schema.elements[elements[column]];
     for (size_t i = 0; i < element.records.size(); ++i) {
+      if (is_missing(element.values[i])) continue;
       auto& row = rows[element.records[i]];
       if (row.size() != column) unusable.insert(element.records[i]);
       row.push_back(element.values[i]);

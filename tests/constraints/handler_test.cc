@@ -69,6 +69,17 @@ TEST(Labelling, MoneyIsNumericAndAnAddressIsNot) {
   EXPECT_THAT(best_labelling(problem).labels, ElementsAre(0, kOther));
 }
 
+TEST(Labelling, MarksForMissingValuesRefuteNothing) {
+  Case problem({"/id", "/area", "/firm"}, {"/id", "/area", "/firm"});
+  problem.options = {{{0, 0}, {kOther, 1}}, {{1, 0}, {kOther, 1}}, {{2, 0}, {kOther, 1}}};
+  problem.fill(0, Type::string, {"A1", "N/A", "N/A", "B2"});
+  problem.fill(1, Type::string, {"120 m2", "-", "NULL", "n/a"});
+  problem.fill(2, Type::string, {"Acme", "Acme", "Brine", "Crest"});
+  problem.constraints = {{key, {"/id"}}, {numeric, {"/area"}}, {determines, {"/id", "/firm"}}};
+  EXPECT_THAT(best_labelling(problem).labels, ElementsAre(0, 1, 2));
+  EXPECT_THAT(best_labelling(problem).unchecked, IsEmpty());
+}
+
 TEST(Labelling, NamesOnlyTheConstraintsThatThisSourceCannotMeet) {
   Case problem({"/a", "/b"}, {"/id", "/price", "/note"});
   problem.options = {{{0, 0}, {1, 0}, {kOther, 1}}, {{2, 0}, {kOther, 1}}};
