@@ -87,7 +87,8 @@ class Applier {
         plan_(plan_query(mapped, options.target_table)),
         raw_(options.raw),
         out_(out),
-        reader_(options.input.header_row, [this](const Row& row) { write_row(row); }) {
+        reader_(
+            options.input.header_row, [this](const Row& row) { write_row(row); }, options.raw) {
     for (const PlannedColumn& output : plan_.outputs) demands_.emplace_back(output);
   }
 

@@ -14,7 +14,10 @@ namespace mkb {
 struct ApplyOptions {
   ImportOptions input;       // how to read the file: filename, delimiter, encoding and header_row
   std::string target_table;  // the one to fill, where the mapping reaches several
-  bool raw = false;          // for a program to read: a value such as "=A1" gets no apostrophe to keep it text
+
+  // Between programs: a value such as "=A1" gets no apostrophe to keep it text, and with a header_row, every row below
+  // it is data, even one that is blank or looks like a total.
+  bool raw = false;
 };
 
 // The values of one target that break one of its demands. They are written all the same, unchanged.

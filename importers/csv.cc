@@ -71,7 +71,8 @@ class RowSplitter {
     if (std::exchange(splitter.restore_quote_, false)) splitter.text_ += '"';
     std::string_view text(static_cast<const char*>(cell), size);
     // ="00501" is how an export keeps a spreadsheet from dropping the zeros.
-    if (size > 2 && text[0] == '=' && text[1] == '"' && text.find('"', 2) == size - 1) text = text.substr(2, size - 3);
+    if (std::exchange(splitter.has_stray_, false) && text.starts_with("=\"") && text.find('"', 2) == size - 1)
+      text = text.substr(2, size - 3);
     splitter.text_ += text;
     splitter.ends_.push_back(splitter.text_.size());
   }
@@ -117,6 +118,7 @@ class RowSplitter {
                                               number_ + 1));
     }
     ++strays_;
+    has_stray_ = true;
     restore_quote_ = restore_quote_ || parser_.quoted != 0;
     csv_set_opts(&parser_, CSV_REPALL_NL);
     csv_parse(&parser_, &stray, 1, on_cell, on_row, this);
@@ -150,6 +152,7 @@ class RowSplitter {
   size_t number_ = 0;
   size_t strays_ = 0;
   int last_end_ = 0;
+  bool has_stray_ = false;  // the current cell
   bool restore_quote_ = false;
   bool backslashes_ = false;
   bool after_backslash_ = false;

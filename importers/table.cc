@@ -91,8 +91,8 @@ std::vector<std::string> TableLayout::column_names(size_t count) const {
   return names;
 }
 
-TableReader::TableReader(std::optional<int> header_row, RowSink data)
-    : header_row_(header_row), data_(std::move(data)), held_(2 * kMostNoteRows) {
+TableReader::TableReader(std::optional<int> header_row, RowSink data, bool every_row)
+    : header_row_(header_row), data_(std::move(data)), every_row_(every_row && header_row), held_(2 * kMostNoteRows) {
   if (header_row.value_or(0) < 0) throw Error(Fault::invalid, "header_row counts from 1. Give 0 for no header.");
 }
 
@@ -101,6 +101,7 @@ void TableReader::add(const Row& row) {
     throw Error(Fault::too_large,
                 fmt::format("Row {} has more than {} cells. Check the file's line ends.", row.number, kMaxElements));
   }
+  if (every_row_ && !settled_ && row.number > static_cast<size_t>(header_row_.value_or(0))) settle();
   if (settled_) return pass(row);
   if (row.number < static_cast<size_t>(header_row_.value_or(0)) || std::ranges::none_of(row.cells, has_text)) return;
   if (top_.size() == 1 && ruled_row_ == 0 && header_row_ != 0 && is_ruled_line(row)) {
@@ -187,6 +188,12 @@ bool TableReader::may_start_table(const Row& row, size_t filled) const {
 }
 
 void TableReader::pass(const Row& row) {
+  if (every_row_) {
+    // An empty line is how one blank cell is written.
+    if (!row.cells.empty() || layout_.header.size() == 1) data_(row);
+    last_data_row_ = row.number;
+    return;
+  }
   const size_t filled = std::ranges::count_if(row.cells, has_text);
   if (filled == 0) return;
   const std::vector<std::string>& header = layout_.header;

@@ -36,7 +36,8 @@ struct TableLayout {
 // the first is passed on.
 class TableReader {
  public:
-  TableReader(std::optional<int> header_row, RowSink data);
+  // With `every_row` and a `header_row`, all that is below the header is data, even a row of blank cells.
+  TableReader(std::optional<int> header_row, RowSink data, bool every_row = false);
 
   void add(const Row& row);
 
@@ -56,6 +57,7 @@ class TableReader {
 
   std::optional<int> header_row_;
   RowSink data_;
+  bool every_row_;
   TableLayout layout_;
   bool settled_ = false;
   std::vector<TypedRow> top_;  // until the header is settled

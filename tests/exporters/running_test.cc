@@ -107,6 +107,17 @@ TEST_F(Running, NoValueBecomesAFormulaUnlessRawIsAskedFor) {
   EXPECT_THAT(apply(file, {.raw = true}), HasSubstr("\n=A1,-2+cmd|x,"));
 }
 
+TEST_F(Running, RawOutputHasARowForEachRowBelowAGivenHeader) {
+  const ApplyOptions exact{.input = {.header_row = 1}, .raw = true};
+  EXPECT_THAT(apply(header_ + ",,,,,,,\n\n" + header_ + "\"=\"\"a\"\"\",,,,,,,\nTotal,,,,,,7,\n", exact),
+              HasSubstr("\n\"=\"\"a\"\"\","));
+  EXPECT_EQ(report_.rows, 4);
+  source_ = import_schema("first\nAl\n", {.filename = "old.csv"});
+  mapping_ = {.correspondences = {{"/first", "/name"}}};
+  apply("first\r\n\r\n\"\"\r\nAl\r\n\r\n", exact);
+  EXPECT_EQ(report_.rows, 4);
+}
+
 TEST_F(Running, ApplyFindsColumnsInAnyOrderAndCase) {
   EXPECT_THAT(apply("ID;Age;Sex;DOB;Work;Home;la\"st;First\n1;34;M;;;;Lee;Al\n"), HasSubstr("\nLee/Al,,,male,"));
 }
