@@ -86,6 +86,20 @@ def test_apply_keeps_values_as_they_are(pair, library):
     assert rows(result, *ANSWERS.values()) == list(zip(*PEOPLE.values(), strict=True))
 
 
+@each_library
+@pytest.mark.filterwarnings("ignore:.*is not a number")
+def test_apply_answers_with_a_row_for_each_row(pair, library):
+    pair.confirm("people", "crm", ANSWERS)
+    table = [("a@example.org", "1", "2"), (None, None, None), tuple(PEOPLE), ("Total", "1", None)]
+    frame = library.DataFrame(dict(zip(PEOPLE, map(list, zip(*table, strict=True)), strict=True)))
+    assert rows(pair.apply("people", "crm", frame), *ANSWERS.values()) == table
+
+    pair.add("mails", library.DataFrame({"email": PEOPLE["email"]}))
+    pair.confirm("mails", "crm", {"email": "Email"})
+    gaps = [None, "a;b", None]
+    assert rows(pair.apply("mails", "crm", library.DataFrame({"email": gaps})), "Email") == [(gap,) for gap in gaps]
+
+
 def test_apply_warns_of_values_that_do_not_fit(pair, tmp_path):
     target = tmp_path / "ages.sql"
     target.write_text("CREATE TABLE person (age integer);")

@@ -147,7 +147,7 @@ class Client:
         """Turns a frame or a CSV file of the source's shape into a frame with the target's columns, all as text.
 
         Raises Error while a column is undecided. Warns of values that break the target's type or enumeration, and of
-        rows that were left out. The options are `target_table`, and for a file those of `add`.
+        a file's rows that were left out. The options are `target_table`, and for a file those of `add`.
         """
         route = _route("v1", "mappings", source, target, "apply")
         report = self.request("POST", route, **_upload(data, {"raw": True, **options}, whole=True))
