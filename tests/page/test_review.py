@@ -220,6 +220,18 @@ def test_inner_elements_show_which_of_their_children_are_matched(page, server):
     expect(page.locator("mark")).to_have_text(["city", "city"])
 
 
+def test_a_target_without_samples_borrows_those_of_its_precedent(page, server):
+    for name, towns in {"old": "Leeds\nPau\n", "new": "Leeds\nOsaka\n"}.items():
+        server.call("PUT", f"schemas/{name}", params={"filename": "s.csv", "header_row": 1}, content=f"town\n{towns}")
+    server.call("PUT", "schemas/bare", params={"filename": "s.sql"}, content="CREATE TABLE t (city text);")
+    server.decide("old/bare", {"/town": "/t/city"})
+    page.goto("/#/match/new/bare?tab=trees")
+    expect(page.get_by_role("tree")).to_have_count(2)
+    show(page, "town")
+    expect(page.get_by_role("region", name="Target")).to_contain_text("Borrowed from town in old")
+    expect(page.locator("mark")).to_have_text(["Leeds", "Leeds"])
+
+
 def test_the_matrix_leads_to_the_pair_under_its_cursor(review):
     show(review, "home town")
     review.keyboard.press("m")

@@ -1,6 +1,6 @@
 // One source element beside one of its candidates, with the reason and the alternatives.
 import { h } from "../ui/dom.js";
-import { borrowSamples, distinctValues, elementCard, familyOf } from "../ui/element.js";
+import { distinctValues, elementCard, familyOf, replaceSamples } from "../ui/element.js";
 import { preview } from "../ui/picker.js";
 import { link, nameOf, percent } from "../ui/text.js";
 import { badge, emptyState, kbd, meter, pathLabel } from "../ui/widgets.js";
@@ -86,16 +86,11 @@ function joinedRelatives(session, source, target) {
 }
 
 /** A target often has no values of its own. Then those of an element that was like it before are the next best. */
-function targetCard(session, target, source, { explanation }, joined) {
-  const card = elementCard("Target", target, session.target, source, joined);
-  const [precedent] = explanation?.support ?? [];
-  if (precedent && !distinctValues(target).length) {
-    session.elementOf(precedent).then((element) => {
-      if (element?.values?.length)
-        borrowSamples(card, element, source, `${nameOf(precedent.path)} in ${precedent.schema}`);
-    });
-  }
-  return card;
+async function borrowSamples(session, [sourceCard, targetCard], source, precedent) {
+  const lender = await session.elementOf(precedent);
+  if (!lender?.values?.length) return;
+  replaceSamples(targetCard, lender, source, `Borrowed from ${nameOf(precedent.path)} in ${precedent.schema}`);
+  if (source.values?.length) replaceSamples(sourceCard, source, lender);
 }
 
 export function detail(session, match, chosen, handlers) {
@@ -106,15 +101,16 @@ export function detail(session, match, chosen, handlers) {
   const score = candidate?.score === undefined ? "?" : percent(candidate.score);
   const note = remark(match);
   const [ours, theirs] = joinedRelatives(session, source, target);
+  const cards = [
+    elementCard("Source", source, session.source, target, ours),
+    target
+      ? elementCard("Target", target, session.target, source, theirs)
+      : h("section.card", emptyState("No candidate", "Pick a target, or say that there is no match.")),
+  ];
+  const [precedent] = candidate?.explanation?.support ?? [];
+  if (precedent && !distinctValues(target).length) borrowSamples(session, cards, source, precedent);
   return [
-    h(
-      "div.pair",
-      elementCard("Source", source, session.source, target, ours),
-      h("div.joint", { class: tone }, h("b", tone === "confirmed" ? "✓" : score)),
-      target
-        ? targetCard(session, target, source, candidate, theirs)
-        : h("section.card", emptyState("No candidate", "Pick a target, or say that there is no match.")),
-    ),
+    h("div.pair", cards[0], h("div.joint", { class: tone }, h("b", tone === "confirmed" ? "✓" : score)), cards[1]),
     h("div.why", note && h("p.remark", note), candidate && reason(candidate)),
     match.candidates.length > 0 && alternatives(session, match, chosen, handlers),
     rejections(session, match.source),

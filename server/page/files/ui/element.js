@@ -102,7 +102,7 @@ export function elementCard(caption, element, schema, other, joined = new Set())
   );
 }
 
-/** Shows another element's samples on the card of one that has none. */
-export function borrowSamples(card, lender, other, name) {
-  fill(card.querySelector(".samples"), samples(lender, other, `No samples of its own. These are of ${name}`));
+/** Shows these samples on a card, in place of what it has. */
+export function replaceSamples(card, element, other, heading) {
+  fill(card.querySelector(".samples"), samples(element, other, heading));
 }
