@@ -20,10 +20,10 @@ namespace mkb {
 namespace {
 
 // A panel holds the weights of kPanel outputs: for each run of kRun inputs, that run of each output in turn.
-constexpr size_t kPanel = 16;
+constexpr size_t kPanel = 32;
 constexpr size_t kRun = 4;
 constexpr size_t kTileRows = 4;
-struct alignas(32) Tile : std::array<std::array<int32_t, kPanel>, kTileRows> {};
+struct alignas(64) Tile : std::array<std::array<int32_t, kPanel>, kTileRows> {};
 
 void multiply_portably(const uint8_t* rows, const int8_t* panel, size_t inputs, Tile& tile) {
   tile = {};
@@ -41,29 +41,50 @@ void multiply_portably(const uint8_t* rows, const int8_t* panel, size_t inputs, 
 __attribute__((target("avx2"))) void multiply_avx2(const uint8_t* rows, const int8_t* panel, size_t inputs,
                                                    Tile& tile) {
   const __m256i ones = _mm256_set1_epi16(1);
-  const auto* weights = reinterpret_cast<const __m256i*>(panel);
-  __v8si sums[kTileRows][2] = {};  // as __m256i, GCC would keep each sum in two registers
-  for (size_t k = 0; k < inputs; k += 2 * kRun, weights += 4) {
+  for (size_t part = 0; part < 4; part += 2) {
+    const auto* weights = reinterpret_cast<const __m256i*>(panel) + part;
+    __v8si sums[kTileRows][2] = {};  // as __m256i, GCC would keep each sum in two registers
+    for (size_t k = 0; k < inputs; k += 2 * kRun, weights += 8) {
+      for (size_t row = 0; row < kTileRows; ++row) {
+        const __m256i first = _mm256_broadcastd_epi32(_mm_loadu_si32(rows + row * inputs + k));
+        const __m256i second = _mm256_broadcastd_epi32(_mm_loadu_si32(rows + row * inputs + k + kRun));
+        for (size_t half = 0; half < 2; ++half) {
+          const __m256i narrow = _mm256_add_epi16(_mm256_maddubs_epi16(first, weights[half]),
+                                                  _mm256_maddubs_epi16(second, weights[4 + half]));
+          sums[row][half] += reinterpret_cast<__v8si>(_mm256_madd_epi16(narrow, ones));
+        }
+      }
+    }
     for (size_t row = 0; row < kTileRows; ++row) {
-      const __m256i first = _mm256_broadcastd_epi32(_mm_loadu_si32(rows + row * inputs + k));
-      const __m256i second = _mm256_broadcastd_epi32(_mm_loadu_si32(rows + row * inputs + k + kRun));
+      for (size_t half = 0; half < 2; ++half)
+        reinterpret_cast<__v8si*>(tile[row].data())[part + half] = sums[row][half];
+    }
+  }
+}
+
+__attribute__((target("avx512vnni"))) void multiply_vnni(const uint8_t* rows, const int8_t* panel, size_t inputs,
+                                                         Tile& tile) {
+  const auto* weights = reinterpret_cast<const __m512i*>(panel);
+  __v16si sums[kTileRows][2] = {};
+  for (size_t k = 0; k < inputs; k += kRun, weights += 2) {
+    for (size_t row = 0; row < kTileRows; ++row) {
+      const __m512i run = _mm512_set1_epi32(_mm_cvtsi128_si32(_mm_loadu_si32(rows + row * inputs + k)));
       for (size_t half = 0; half < 2; ++half) {
-        const __m256i narrow = _mm256_add_epi16(_mm256_maddubs_epi16(first, weights[half]),
-                                                _mm256_maddubs_epi16(second, weights[2 + half]));
-        sums[row][half] += reinterpret_cast<__v8si>(_mm256_madd_epi16(narrow, ones));
+        sums[row][half] = reinterpret_cast<__v16si>(
+            _mm512_dpbusd_epi32(reinterpret_cast<__m512i>(sums[row][half]), run, weights[half]));
       }
     }
   }
   for (size_t row = 0; row < kTileRows; ++row) {
-    for (size_t half = 0; half < 2; ++half) {
-      reinterpret_cast<__v8si*>(tile[row].data())[half] = sums[row][half];
-    }
+    for (size_t half = 0; half < 2; ++half) reinterpret_cast<__v16si*>(tile[row].data())[half] = sums[row][half];
   }
 }
 #endif
 
+// All three give the same whole numbers.
 auto fastest_multiply() {
 #ifdef __x86_64__
+  if (__builtin_cpu_supports("avx512vnni")) return multiply_vnni;
   if (__builtin_cpu_supports("avx2")) return multiply_avx2;
 #endif
   return multiply_portably;
