@@ -1,1 +1,1 @@
-mkb_library(schema fmt::fmt Threads::Threads)
+mkb_library(schema Boost::headers fmt::fmt Threads::Threads)
