@@ -20,8 +20,9 @@ struct Pair {
 struct Link {
   std::shared_ptr<const SchemaProfile> source, target;
   std::vector<Pair> pairs, rejected, carried;
-  std::vector<int> unmatched;
-  bool complete = false;  // every source element that holds a value is decided
+  std::vector<int> unmatched, reopened;  // source elements; see LiveMapping
+  std::vector<int> constant;             // target elements that a rule fills
+  bool complete = false;                 // every source element that holds a value is decided
   uint64_t fingerprint = 0;
 };
 
@@ -32,7 +33,8 @@ struct History {
   Links of_target;                  // the target's other mappings that are most like the source, likest first
   Links target_sample;              // a few of the target's other mappings, the same whatever the source
   Links of_source;
-  Links nearby;  // between schemas that resemble the two
+  Links nearby;        // between schemas that resemble the two, nearest first
+  float nearness = 0;  // of the first of those, from 0 to 1
 };
 
 struct MatchInput {

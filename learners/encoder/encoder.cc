@@ -18,6 +18,22 @@ namespace {
 constexpr size_t kCacheBytes = 60 << 20;
 constexpr size_t kBatchTokens = 80;  // enough to pay for reading the weights, and few enough to stay in a core's cache
 
+// Where each batch starts, and then the end. They are of about one size, and each core gets as many.
+std::vector<size_t> batch_bounds(const std::vector<std::vector<int>>& texts) {
+  static const size_t cores = std::max(1U, std::thread::hardware_concurrency());
+  size_t total = 0;
+  for (const auto& text : texts) total += text.size();
+  const size_t batches = (total / (cores * kBatchTokens) + 1) * cores;
+  std::vector<size_t> bounds;
+  for (size_t i = 0, done = 0; i < texts.size(); done += texts[i++].size()) {
+    if (bounds.empty() || (done + texts[i].size() / 2) * batches >= total * bounds.size()) bounds.push_back(i);
+  }
+  bounds.push_back(texts.size());
+  return bounds;
+}
+
+}  // namespace
+
 // Keeps what was used in this generation or the last. A generation ends when it fills half of the room.
 class VectorCache {
  public:
@@ -49,22 +65,6 @@ class VectorCache {
   std::mutex mutex_;
   boost::unordered_flat_map<uint64_t, std::vector<float>> young_, old_;
 };
-
-// Where each batch starts, and then the end. They are of about one size, and each core gets as many.
-std::vector<size_t> batch_bounds(const std::vector<std::vector<int>>& texts) {
-  static const size_t cores = std::max(1U, std::thread::hardware_concurrency());
-  size_t total = 0;
-  for (const auto& text : texts) total += text.size();
-  const size_t batches = (total / (cores * kBatchTokens) + 1) * cores;
-  std::vector<size_t> bounds;
-  for (size_t i = 0, done = 0; i < texts.size(); done += texts[i++].size()) {
-    if (bounds.empty() || (done + texts[i].size() / 2) * batches >= total * bounds.size()) bounds.push_back(i);
-  }
-  bounds.push_back(texts.size());
-  return bounds;
-}
-
-}  // namespace
 
 struct Encoder::Parts {
   explicit Parts(const std::filesystem::path& folder) : bert(folder), name(canonical(folder).filename()) {}

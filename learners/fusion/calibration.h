@@ -1,37 +1,43 @@
-// How far the fused matcher's scores can be trusted, as measured on matches whose answers it had not seen.
+// How far the fused matcher's log-odds can be trusted, as measured on matches whose answers it had not seen.
 #pragma once
 
 #include <array>
 #include <span>
+#include <vector>
 
 namespace mkb {
 
 struct Outcome {
-  float log_odds;
   float sureness;
   bool right;
   float weight = 1;
 };
 
-struct Calibration {
-  static constexpr size_t kSteps = 90;
-  static constexpr float kStep = 0.12F;
+// For each step of sureness: how many pairs were there, and how many of them were right.
+struct TrackRecord {
+  static constexpr size_t kSteps = 100;
+  static constexpr float kStep = 0.1F;
+  static constexpr float kLowest = -1;
 
-  float slope = 1, shift = 0;  // from the model's log-odds to true ones
-  // For each step of sureness from 0 up: how many pairs were there, and how many of them were right.
   std::array<float, kSteps> seen{}, right{};
 
-  float probability(float log_odds) const;
+  void add(Outcome outcome);
+
+  // This record, as if it were of no more than so many pairs.
+  TrackRecord thinned(float pairs) const;
 
   // The least sureness above which the given share of the pairs is right; infinite if there is none.
   float gate(double precision) const;
+};
 
-  // This calibration, as if from a few matches only, together with further outcomes.
-  Calibration updated(std::span<const Outcome> outcomes) const;
+struct Calibration {
+  float slope = 1, shift = 0;  // from the model's log-odds to true ones
+  std::vector<float> weights;  // what a store's own history adds to each of the last pass's; empty as shipped
+  TrackRecord record;
 
   template <class Archive>
   void serialize(Archive& archive) {
-    archive(slope, shift, seen, right);
+    archive(slope, shift, weights, record.seen, record.right);
   }
 };
 

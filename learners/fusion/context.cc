@@ -3,14 +3,19 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+
 #include <numeric>
 
+#include "learners/fusion/pass.h"
 #include "learners/meta.h"
 
 namespace mkb {
 namespace {
 
-constexpr size_t kShortlist = 8;
+constexpr size_t kShortlist = 12;
+constexpr float kHarmless = -4;       // the log-odds of a rival that takes nothing away
+constexpr float kUsualValues = 0.5F;  // the least score of values that are like those mapped to a target before
+constexpr float kPlain = 3;           // past these log-odds, more of the same evidence hardly makes a pair surer
 
 template <class Map, class Key>
 float value_at(const Map& map, const Key& key) {
@@ -100,6 +105,40 @@ std::vector<int> grandparents(const SchemaProfile& schema) {
   return found;
 }
 
+// Whether a pair breaks the nesting of confirmed pairs: the nearest confirmed ancestor of one of its elements was
+// mapped to something that the other does not lie in.
+class Strays {
+ public:
+  explicit Strays(const MatchInput& input) : source_(*input.source), target_(*input.target) {
+    for (const auto [s, t] : input.history.own ? input.history.own->pairs : std::span<const Pair>()) {
+      if (source_.is(s, SchemaProfile::kLeaf) || target_.is(t, SchemaProfile::kLeaf)) continue;
+      targets_of_[s].push_back(t);
+      sources_of_[t].push_back(s);
+    }
+  }
+
+  bool operator()(int s, int t) const {
+    return strays(targets_of_, source_, s, target_, t) || strays(sources_of_, target_, t, source_, s);
+  }
+
+ private:
+  using Partners = boost::unordered_flat_map<int, std::vector<int>>;
+
+  static bool strays(const Partners& partners, const SchemaProfile& near, int own, const SchemaProfile& far,
+                     int other) {
+    for (int above = near.parents[own]; above >= 0 && !partners.empty(); above = near.parents[above]) {
+      const auto found = partners.find(above);
+      if (found == partners.end()) continue;
+      while (other >= 0 && std::ranges::count(found->second, other) == 0) other = far.parents[other];
+      return other < 0;
+    }
+    return false;
+  }
+
+  const SchemaProfile &source_, &target_;
+  Partners targets_of_, sources_of_;
+};
+
 // Some targets go together: a source that was mapped to one was mapped to the other too.
 class Companions {
  public:
@@ -128,10 +167,9 @@ class Companions {
 
 }  // namespace
 
-std::vector<size_t> shortlist(const Sheet& sheet, std::span<const float> log_odds) {
+std::vector<size_t> shortlist_of(const Sheet& sheet, std::span<const float> log_odds) {
   std::vector<size_t> rows;
-  for (size_t first = 0, end = 0; first < sheet.pairs.size(); first = end) {
-    while (end < sheet.pairs.size() && sheet.pairs[end].source == sheet.pairs[first].source) ++end;
+  for (const auto& [first, end] : sheet.runs()) {
     std::vector<size_t> own(end - first);
     std::iota(own.begin(), own.end(), first);
     std::ranges::stable_sort(own, std::greater(), [&](size_t row) { return log_odds[row]; });
@@ -143,21 +181,37 @@ std::vector<size_t> shortlist(const Sheet& sheet, std::span<const float> log_odd
   return rows;
 }
 
-void revise(std::span<float> log_odds, std::span<const size_t> rows, std::span<const float> revised) {
-  for (float& odds : log_odds) odds -= 1;
+void revise(const Sheet& sheet, std::span<float> log_odds, std::span<const size_t> rows,
+            std::span<const float> revised) {
+  std::vector<std::pair<float, float>> changes(sheet.pairs.back().source + 1);  // their sum and their number
+  for (size_t i = 0; i < rows.size(); ++i) {
+    auto& [sum, count] = changes[sheet.pairs[rows[i]].source];
+    sum += revised[i] - log_odds[rows[i]];
+    ++count;
+  }
+  for (size_t row = 0; row < log_odds.size(); ++row) {
+    const auto [sum, count] = changes[sheet.pairs[row].source];
+    log_odds[row] += sum / count - 0.5F;
+  }
   for (size_t i = 0; i < rows.size(); ++i) log_odds[rows[i]] = revised[i];
 }
 
 std::vector<float> sureness_of(const Sheet& sheet, std::span<const float> log_odds) {
-  constexpr float kHarmless = -3.5F;
-  const std::vector<float>& inner = sheet["both inner"].values;
+  const auto &inner = sheet["both inner"].values, &relevance = sheet["relevance"].values,
+             &unchecked = sheet["values unchecked"].values, &usual = sheet["past instance"].values;
+  std::vector<float> lack(log_odds.size());
+  for (const char* name : {"source undescribed", "target undescribed", "source empty", "target empty"}) {
+    std::ranges::transform(lack, sheet[name].values, lack.begin(), [](float a, float b) { return std::max(a, b); });
+  }
+  const std::vector<float> in_row = best_rivals(sheet.pairs, log_odds, &Pair::source);
+  const std::vector<float> in_column = best_rivals(sheet.pairs, log_odds, &Pair::target);
+  const auto threat = [](float rival) { return rival > kHarmless ? std::min(rival, 0.0F) - kHarmless : 0; };
   std::vector<float> sureness(log_odds.size());
-  std::ranges::transform(log_odds, inner, sureness.begin(),
-                         [](float odds, float is_inner) { return odds - 2 * is_inner; });
-  for (const auto end : {&Pair::source, &Pair::target}) {
-    const std::vector<float> rivals = best_rivals(sheet.pairs, log_odds, end);
-    for (size_t i = 0; i < rivals.size(); ++i)
-      sureness[i] -= rivals[i] > kHarmless ? std::min(rivals[i], 0.0F) - kHarmless : 0;
+  for (size_t i = 0; i < sureness.size(); ++i) {
+    const float doubt = 3 * lack[i] + unchecked[i] + inner[i] + 0.8F * std::max(0.0F, log_odds[i] - kPlain);
+    const float oddness = 12 * std::max(0.0F, kUsualValues - usual[i]);
+    sureness[i] = log_odds[i] - oddness - 0.2F * threat(in_row[i]) - 0.4F * threat(in_column[i]) -
+                  (1 - trust_in_history(relevance[i])) * doubt;
   }
   return sureness;
 }
@@ -186,6 +240,11 @@ Sheet with_context(const Sheet& sheet, std::span<const float> log_odds, std::spa
   add_by_row("column share", kRises,
              [&](size_t i) { return opinion.values[i] / opinion.column_sums[sheet.pairs[i].target]; });
 
+  const auto leads = [&](size_t i, const std::vector<float>& rivals) { return !(rivals[i] > opinion.values[i]); };
+  add_by_row("best of row", kRises, [&](size_t i) { return leads(i, row_rivals); });
+  add_by_row("best of column", kRises, [&](size_t i) { return leads(i, column_rivals); });
+  add_by_row("best of both", kRises, [&](size_t i) { return leads(i, row_rivals) && leads(i, column_rivals); });
+
   const Kinship siblings(opinion, source.parents, target.parents);
 
   const auto source_children = source.children();
@@ -207,6 +266,8 @@ Sheet with_context(const Sheet& sheet, std::span<const float> log_odds, std::spa
   add("parents", kRises, [&](int s, int t) {
     return source.parents[s] < 0 || target.parents[t] < 0 ? kAbstain : opinion.at(source.parents[s], target.parents[t]);
   });
+  add("strays", kFalls, Strays(input));
+
   add("across levels", kRises,
       [&](int s, int t) { return opinion.at(s, target.parents[t]) + opinion.at(source.parents[s], t); });
   const Companions companions(input, opinion);

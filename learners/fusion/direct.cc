@@ -32,6 +32,16 @@ Kinds seen_kinds(const Profile& profile) {
   return kinds;
 }
 
+// Whether both are plainly of a kind, by their values or else by their names, and not of the same one.
+bool are_of_other_kinds(const Profile& a, const Profile& b) {
+  const auto plain_kinds = [](const Profile& profile) {
+    return exclusive_kinds(profile.count > 0 ? seen_kinds(profile) : profile.expected);
+  };
+  const Kinds left = plain_kinds(a);
+  return a.count + b.count > 0 && left != 0 && plain_kinds(b) != 0 && (left & plain_kinds(b)) == 0 &&
+         a.spelling != b.spelling;
+}
+
 float uniqueness(const Profile& profile) {
   return profile.count > 0 ? static_cast<float>(profile.distinct) / static_cast<float>(profile.count + 1) : kAbstain;
 }
@@ -91,6 +101,7 @@ void add_direct_signals(Sheet& sheet, const MatchInput& input, int first, const 
       [](P s, P t) { return std::fmax(share_of_kinds(s, t.expected), share_of_kinds(t, s.expected)); });
   add("required kind", kRises, [](P s, P t) { return share_of_kinds(s, t.expected & strict_kinds()); });
 
+  add("wrong kind", kFalls, [](P s, P t) { return are_of_other_kinds(s, t); });
   add("kinds named", kRises, [](P s, P t) {
     const Kinds left = s.expected | seen_kinds(s);
     const Kinds right = t.expected | seen_kinds(t);
@@ -98,7 +109,22 @@ void add_direct_signals(Sheet& sheet, const MatchInput& input, int first, const 
   });
   add("uniqueness gap", kFalls, [](P s, P t) { return std::abs(uniqueness(s) - uniqueness(t)); });
   add("source uniqueness", kFree, [](P s, P) { return uniqueness(s); });
+  add("values unchecked", kFree, [](P s, P t) { return s.count > 0 && t.count == 0; });
   add("source numeric", kFree, [](P s, P) { return s.count == 0 ? kAbstain : static_cast<float>(s.numeric); });
+
+  // An element that lacks what the others of its schema have is often a technical or an unused one.
+  const auto add_lack = [&](const std::string& name, Evidence evidence, auto has) {
+    const auto share_in = [&](const SchemaProfile& schema) {
+      return static_cast<float>(std::ranges::count_if(schema.profiles, [&](const auto& p) { return has(*p); })) /
+             static_cast<float>(schema.size());
+    };
+    sheet.add("source " + name, evidence, kFalls,
+              [&, usual = share_in(source)](int s, int) { return has(*source.profiles[s]) ? 0 : usual; });
+    sheet.add("target " + name, evidence, kFalls,
+              [&, usual = share_in(target)](int, int t) { return has(*target.profiles[t]) ? 0 : usual; });
+  };
+  add_lack("undescribed", Evidence::description, [](P p) { return !p.description.empty(); });
+  add_lack("empty", Evidence::values, [](P p) { return p.count > 0; });
 
   const auto leaves = [&](int s, int t) {
     return static_cast<int>(source.is(s, SchemaProfile::kLeaf)) + static_cast<int>(target.is(t, SchemaProfile::kLeaf));
@@ -108,7 +134,8 @@ void add_direct_signals(Sheet& sheet, const MatchInput& input, int first, const 
   const std::vector<float> naming = naming_scores(source);
   sheet.add("names the records", Evidence::values, kRises, [&](int s, int t) {
     const std::string& name = target.profiles[t]->name;
-    return name == "name" || name == "label" || name == "title" ? naming[s] : 0;
+    const bool names_records = name == "name" || name == "label" || name == "title";
+    return names_records && target.profiles[t]->count == 0 ? naming[s] : 0;
   });
 }
 

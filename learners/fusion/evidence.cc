@@ -21,6 +21,9 @@ constexpr size_t kCandidates = 32;
 constexpr int kEncodedInFull = 1200;
 constexpr size_t kEncodedInPart = 400;
 constexpr size_t kEncodedRivals = 4;
+constexpr float kPlainWording = 0.45F;
+constexpr float kPlainLead = 0.05F;
+constexpr float kKnownName = 0.7F;
 
 // Takes each ranking's best targets in turn, so that a target which only one kind of evidence favours is not missed.
 std::vector<Pair> pick_candidates(int first, const std::vector<Scores>& rankings) {
@@ -48,6 +51,22 @@ std::vector<Pair> pick_candidates(int first, const std::vector<Scores>& rankings
   return pairs;
 }
 
+// Raises the targets in the groups where the source element's siblings find their matches.
+Scores with_group_support(const MatchInput& input, int first, const Scores& scores) {
+  const SchemaProfile& target = *input.target;
+  Scores best = Scores::Zero(scores.rows(), target.size() + 1);
+  for (int t = 0; t < target.size(); ++t)
+    best.col(target.parents[t] + 1) = best.col(target.parents[t] + 1).max(scores.col(t));
+  std::map<int, std::vector<int>> families;
+  for (int row = 0; row < scores.rows(); ++row) families[input.source->parents[first + row]].push_back(row);
+  Scores raised = scores;
+  for (const auto& [parent, rows] : families) {
+    const Eigen::ArrayXf support = best(rows, Eigen::all).colwise().mean();
+    for (int t = 0; t < target.size(); ++t) raised(rows, t) += 2 * support[target.parents[t] + 1];
+  }
+  return raised;
+}
+
 Meaning encode_all(const Encoder& encoder, const MatchInput& input, const Wording& wording, const Recall& recall) {
   std::vector<int> sources;
   for (int s = 0; s < input.source->size(); ++s) {
@@ -60,7 +79,7 @@ Meaning encode_all(const Encoder& encoder, const MatchInput& input, const Wordin
 
 // Spends the budget on the source elements whose best candidate leads least, each with its closest rivals.
 Meaning encode_doubtful(const Encoder& encoder, const MatchInput& input, const Wording& wording, const Sheet& sheet) {
-  const std::vector<float>& scores = sheet["best likeness"].values;
+  const std::vector<float>& scores = sheet["likeness"].values;
   std::vector<std::vector<std::pair<float, int>>> rows(input.source->size());
   for (size_t i = 0; i < scores.size(); ++i)
     rows[sheet.pairs[i].source].emplace_back(-scores[i], sheet.pairs[i].target);
@@ -97,6 +116,30 @@ void add_blend(Sheet& sheet, std::string name, Evidence evidence,
   sheet.signals.push_back({std::move(name), evidence, kRises, std::move(sums)});
 }
 
+// History can only speak for the targets that it has used. Where an element's wording plainly points to another one,
+// and history knows no such name, the element is matched as if there were no history.
+void set_history_aside(Sheet& sheet) {
+  const auto &wording = sheet["all wording"].values, &lead = sheet["all wording lead"].values,
+             &column_lead = sheet["all wording column lead"].values, &past_name = sheet["past name"].values,
+             &name = sheet["name"].values, &votes = sheet["votes"].values,
+             &namesakes = sheet["namesakes against"].values;
+  for (const auto& [first, end] : sheet.runs()) {
+    float named = -1;  // how like the name is of the target that it points to
+    float known = 0;
+    for (size_t i = first; i < end; ++i) {
+      if (std::isnan(votes[i]) && wording[i] > kPlainWording && lead[i] > kPlainLead && column_lead[i] > 0)
+        named = std::max(kKnownName, name[i]);
+      known = namesakes[i] != 0 ? 2 : std::max(known, past_name[i]);
+    }
+    if (known > named) continue;
+    for (Signal& signal : sheet.signals) {
+      if (signal.evidence == Evidence::memory && signal.name != "likeness to rejected") {
+        std::fill_n(&signal.values[first], end - first, kAbstain);
+      }
+    }
+  }
+}
+
 void add_competition(Sheet& sheet) {
   add_blend(sheet, "all wording", Evidence::name,
             {{"aligned names", 1},
@@ -117,14 +160,38 @@ void add_competition(Sheet& sheet) {
              {"distribution", 0.7},
              {"value meaning", 1}});
   add_blend(sheet, "all direct", Evidence::name, {{"all wording", 1}, {"all values", 0.45}});
+  sheet.add_leads("all wording", true);
+  set_history_aside(sheet);
+  const std::vector<float>& direct = sheet["likeness"].values;
+  std::vector<float> best = sheet["past likeness"].values;
+  std::ranges::transform(best, direct, best.begin(), [](float past, float own) { return std::max(own, past); });
+  sheet.signals.push_back({"best likeness", Evidence::name, kRises, std::move(best)});
   add_blend(sheet, "all memory", Evidence::memory, {{"relevant likeness", 1}, {"lsd", 0.5}, {"votes", 0.3}});
-  for (const char* name : {"all wording", "all values", "all direct", "all memory", "best likeness", "lsd",
-                           "interpretation", "centred meaning", "rare tokens contained", "meaning to name"}) {
+  for (const char* name : {"all values", "all direct", "all memory", "best likeness", "lsd", "interpretation",
+                           "centred meaning", "rare tokens contained", "meaning to name"}) {
     sheet.add_leads(name, true);
   }
-  for (const char* name : {"same letters", "aligned paths", "aligned anywhere", "aligned ancestors", "aligned labels",
-                           "content", "meaning", "values to meaning", "subject meaning", "past content", "past bayes",
-                           "past instance", "past distribution", "votes", "crossing", "chains"}) {
+  for (const char* name : {"same letters",
+                           "aligned paths",
+                           "aligned anywhere",
+                           "aligned ancestors",
+                           "aligned labels",
+                           "content",
+                           "meaning",
+                           "values to meaning",
+                           "subject meaning",
+                           "past content",
+                           "past bayes",
+                           "past instance",
+                           "past distribution",
+                           "votes",
+                           "crossing",
+                           "chains",
+                           "values to name",
+                           "subject values",
+                           "group meaning",
+                           "analogy",
+                           "kin"}) {
     sheet.add_leads(name, false);
   }
 }
@@ -137,40 +204,58 @@ Sheet gather_evidence(const MatchInput& input, const Encoder* encoder, StackingC
   std::vector<Item> targets = input.target->items();
   synonyms.expand(sources);
   synonyms.expand(targets);
-  const Recall recall(input, synonyms, stackings);
-  const Bridges bridges(input);
-  const Wording wording(input, synonyms);
+  std::optional<Bridges> bridges;
+  std::optional<Wording> wording;
+  Meaning meaning;
   const bool in_full = input.source->size() + input.target->size() <= kEncodedInFull;
-  Meaning meaning = encoder != nullptr && in_full ? encode_all(*encoder, input, wording, recall) : Meaning();
+  const Recall recall(input, synonyms, stackings);
+  in_parallel(
+      [&] {
+        wording.emplace(input, synonyms);
+        if (encoder != nullptr && in_full) meaning = encode_all(*encoder, input, *wording, recall);
+      },
+      [&] { bridges.emplace(input); });
 
+  const bool has_groups =
+      std::ranges::adjacent_find(input.target->parents, std::greater()) != input.target->parents.end();
   std::vector<Sheet> parts(sources.size());
   for_each_block(sources.size(), targets.size() + recall.size(), [&](int first, int count) {
-    const Predictions direct = predict_all({.items = targets, .background = sources, .types = input.types},
-                                           std::span(sources).subspan(first, count));
-    const Scores believed = beliefs(usual_meta_weights(), direct);
-    const Scores alike = likeness(direct);
-    const Recall::Block past = recall.recall(sources, first, count);
-    const Scores interpreted = bridges.similarities(first, count);
-    const Scores meant = meaning.likeness(first, count, input.target->size());
+    Predictions direct;
+    Recall::Block past;
+    Scores believed, alike, interpreted, meant;
+    in_parallel([&] { past = recall.recall(sources, first, count); },
+                [&] {
+                  direct = predict_all({.items = targets, .background = sources, .types = input.types},
+                                       std::span(sources).subspan(first, count));
+                  believed = beliefs(usual_meta_weights(), direct);
+                  alike = likeness(direct);
+                },
+                [&] {
+                  interpreted = bridges->similarities(first, count);
+                  meant = meaning.likeness(first, count, input.target->size());
+                });
     std::vector<Scores> rankings = {alike + meant, believed, meant, interpreted};
     if (recall.size() > 0)
       rankings.emplace_back(past.lsd.leftCols(input.target->size()) + past.votes.leftCols(input.target->size()));
+    if (has_groups) rankings.push_back(with_group_support(input, first, rankings[0]));
 
     Sheet& sheet = parts[first];
     sheet.pairs = pick_candidates(first, rankings);
-    add_direct_signals(sheet, input, first, direct);
-    wording.add_signals(sheet);
-    recall.add_signals(sheet, past);
-    bridges.add_signals(sheet, first, interpreted);
-    sheet.add("best likeness", Evidence::name, kRises, [&](int s, int t) {
-      return std::fmax(alike(s - first, t), recall.size() > 0 ? past.alike(s - first, t) : 0);
-    });
+    Sheet worded{sheet.pairs};
+    in_parallel([&] { wording->add_signals(worded); },
+                [&] {
+                  add_direct_signals(sheet, input, first, direct);
+                  recall.add_signals(sheet, past);
+                  bridges->add_signals(sheet, first, interpreted);
+                });
+    std::ranges::move(worded.signals, std::back_inserter(sheet.signals));
+    sheet.add("likeness", Evidence::name, kRises, [&](int s, int t) { return alike(s - first, t); });
   });
   Sheet sheet = std::move(parts[0]);
   for (Sheet& part : std::span(parts).subspan(1)) {
     if (!part.signals.empty()) sheet.append(std::exchange(part, {}));
   }
-  if (encoder != nullptr && !in_full) meaning = encode_doubtful(*encoder, input, wording, sheet);
+  if (encoder != nullptr && !in_full) meaning = encode_doubtful(*encoder, input, *wording, sheet);
   meaning.add_signals(sheet, input);
   add_competition(sheet);
   return sheet;

@@ -114,16 +114,47 @@ void Meaning::add_signals(Sheet& sheet, const MatchInput& input) const {
   add("name to meaning", kName, kWhole);
   add("meaning to name", kWhole, kName);
 
-  // What a table is about is told by all its columns together, and not by its name alone.
-  Eigen::MatrixXf subjects = Eigen::MatrixXf::Zero(vectors_.rows(), std::ssize(sources_) + 1);
-  for (size_t s = 0; s < sources_.size(); ++s) {
-    if (sources_[s][kWhole] >= 0) subjects.col(input.source->parents[s] + 1) += vectors_.col(sources_[s][kWhole]);
-  }
-  for (auto subject : subjects.colwise()) subject.normalize();
-  sheet.add("subject meaning", Evidence::meaning, kRises, [&](int s, int t) {
+  add("values to name", kSample, kName);
+  add_subject_signals(sheet, input);
+}
+
+// What a table is about is told by all its columns together, and not by its name alone.
+void Meaning::add_subject_signals(Sheet& sheet, const MatchInput& input) const {
+  const auto sums = [&](const Places& places, const SchemaProfile& schema, Aspect aspect, bool centre) {
+    Eigen::MatrixXf subjects = Eigen::MatrixXf::Zero(vectors_.rows(), std::ssize(places) + 1);
+    Eigen::VectorXf mean = Eigen::VectorXf::Zero(vectors_.rows());
+    float count = 4;
+    for (size_t e = 0; e < places.size() && centre; ++e)
+      if (places[e][aspect] >= 0) {
+        mean += vectors_.col(places[e][aspect]);
+        ++count;
+      }
+    for (size_t e = 0; e < places.size(); ++e) {
+      if (places[e][aspect] >= 0)
+        subjects.col(schema.parents[e] + 1) += vectors_.col(places[e][aspect]) - mean * 0.8F / count;
+    }
+    for (auto subject : subjects.colwise()) subject.normalize();
+    return subjects;
+  };
+  const auto add = [&](std::string name, Aspect own, Aspect other) {
+    const Eigen::MatrixXf subjects = sums(sources_, *input.source, own, false);
+    sheet.add(std::move(name), Evidence::meaning, kRises, [&](int s, int t) {
+      const int parent = input.target->parents[t];
+      const bool known = !sources_.empty() && sources_[s][kWhole] >= 0 && parent >= 0 && targets_[parent][other] >= 0;
+      const float value =
+          known ? subjects.col(input.source->parents[s] + 1).dot(vectors_.col(targets_[parent][other])) : 0;
+      return value != 0 ? value : kAbstain;
+    });
+  };
+  add("subject meaning", kWhole, kWhole);
+  add("subject values", kSample, kName);
+
+  const Eigen::MatrixXf left = sums(sources_, *input.source, kWhole, false);
+  const Eigen::MatrixXf right = sums(targets_, *input.target, kWhole, true);
+  sheet.add("group meaning", Evidence::meaning, kRises, [&](int s, int t) {
     const int parent = input.target->parents[t];
-    const bool known = !sources_.empty() && sources_[s][kWhole] >= 0 && parent >= 0 && targets_[parent][kWhole] >= 0;
-    return known ? subjects.col(input.source->parents[s] + 1).dot(vectors_.col(targets_[parent][kWhole])) : kAbstain;
+    return sources_.empty() || parent < 0 ? kAbstain
+                                          : left.col(input.source->parents[s] + 1).dot(right.col(parent + 1));
   });
 }
 

@@ -25,6 +25,8 @@ class Meaning {
 
   float cosine(int source, Aspect own, int target, Aspect other) const;
 
+  void add_subject_signals(Sheet& sheet, const MatchInput& input) const;
+
   Places sources_, targets_;
 
   Eigen::MatrixXf vectors_;

@@ -37,12 +37,30 @@ std::string FusionModel::bytes() const {
 Fusion::Fusion(const FusionModel& model, Sheet evidence, const MatchInput& input)
     : model_(model), sheet_(std::move(evidence)), log_odds_(model.passes.at(0).predict(sheet_)) {
   for (const Pass& pass : std::span(model.passes).subspan(1)) {
-    const std::vector<size_t> rows = shortlist(sheet_, log_odds_);
-    context_ = with_context(sheet_, log_odds_, rows, input);
-    revise(log_odds_, rows, pass.predict(context_));
+    shortlist_ = shortlist_of(sheet_, log_odds_);
+    context_ = with_context(sheet_, log_odds_, shortlist_, input);
+    revise(sheet_, log_odds_, shortlist_, pass.predict(context_));
   }
-  sureness_ = sureness_of(sheet_, log_odds_);
 }
+
+std::vector<float> Fusion::log_odds(const Calibration& calibration) const {
+  std::vector<float> calibrated(log_odds_.size());
+  std::ranges::transform(log_odds_, calibrated.begin(),
+                         [&](float raw) { return calibration.slope * raw + calibration.shift; });
+  if (calibration.weights.empty()) return calibrated;
+  std::vector<float> adapted(shortlist_.size());
+  std::ranges::transform(shortlist_, adapted.begin(), [&](size_t row) { return calibrated[row]; });
+  for (size_t i = 0; i < calibration.weights.size(); ++i) {
+    const Pass::Effect effect = last_pass().effects[i];
+    const std::vector<float>& values = context_.signals[i].values;
+    for (size_t row = 0; row < adapted.size(); ++row)
+      adapted[row] += calibration.weights[i] * effect.standardised(values[row]);
+  }
+  revise(sheet_, calibrated, shortlist_, adapted);
+  return calibrated;
+}
+
+std::vector<float> Fusion::sureness(std::span<const float> log_odds) const { return sureness_of(sheet_, log_odds); }
 
 std::map<std::string, double> Fusion::shares(Pair pair) const {
   std::array<float, kEvidenceNames.size()> effects{};

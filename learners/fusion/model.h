@@ -11,11 +11,12 @@ namespace mkb {
 
 struct FusionModel {
   std::vector<Pass> passes;                 // the first sees the evidence; the others also the context
-  std::array<Calibration, 2> calibrations;  // for a target without mappings, and for one with
+  std::array<Calibration, 3> calibrations;  // for a target with no mappings, with a few, and with more
 
-  const Calibration& calibration(const History& history) const {
-    return calibrations[history.of_target.empty() ? 0 : 1];
+  static size_t stage_of(const History& history) {
+    return history.of_target.empty() ? 0 : history.of_target.size() < 4 ? 1 : 2;
   }
+  const Calibration& calibration(const History& history) const { return calibrations[stage_of(history)]; }
 
   // Throws Error for bytes that are not a model.
   static FusionModel parse(std::string_view bytes);
@@ -29,8 +30,14 @@ class Fusion {
   Fusion(const FusionModel& model, Sheet evidence, const MatchInput& input);
 
   const std::vector<Pair>& pairs() const { return sheet_.pairs; }
-  const std::vector<float>& log_odds() const { return log_odds_; }  // not yet calibrated
-  const std::vector<float>& sureness() const { return sureness_; }
+  const std::vector<float>& raw_log_odds() const { return log_odds_; }
+  std::vector<float> log_odds(const Calibration& calibration) const;
+  std::vector<float> sureness(std::span<const float> log_odds) const;
+
+  // The pairs that the last pass judged, and what it saw of them.
+  const std::vector<size_t>& shortlist() const { return shortlist_; }
+  const Sheet& context() const { return context_; }
+  const Pass& last_pass() const { return model_.passes.back(); }
 
   // Each kind of evidence's share of what speaks for a pair; empty for one that is no candidate.
   std::map<std::string, double> shares(Pair pair) const;
@@ -38,7 +45,8 @@ class Fusion {
  private:
   const FusionModel& model_;
   Sheet sheet_, context_;
-  std::vector<float> log_odds_, sureness_;
+  std::vector<size_t> shortlist_;
+  std::vector<float> log_odds_;
 };
 
 }  // namespace mkb

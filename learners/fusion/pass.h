@@ -1,8 +1,11 @@
 // One pass of the fusion model: a logistic model of a sheet's signals, each of which can only push one way.
 //
-// The weights shift with the sheet's "relevance": the more the history resembles the source, the more the memory
+// The weights shift with the signal "relevance": the more the history resembles the source, the more the memory
 // signals count, and the less the others. Trees fit the training domains better, and new ones worse.
 #pragma once
+
+#include <algorithm>
+#include <cmath>
 
 #include "learners/fusion/sheet.h"
 
@@ -14,7 +17,10 @@ struct Pass {
     float weight = 0, shifting_weight = 0;    // of the standardised value
     float absence = 0, shifting_absence = 0;  // what is added where the signal is absent
 
-    float standardised(float value) const { return std::clamp((value - mean) * scale, -4.0F, 4.0F); }
+    // 0 for an absent one.
+    float standardised(float value) const {
+      return std::isnan(value) ? 0 : std::clamp((value - mean) * scale, -4.0F, 4.0F);
+    }
   };
 
   uint64_t signature = 0;  // of the sheets that it was fitted to
@@ -29,7 +35,9 @@ struct Pass {
 };
 
 // From 0, with no history or an unrelated one, to 1.
-float trust_in_history(const Sheet& sheet);
+inline float trust_in_history(float relevance) {
+  return relevance > 0.2F ? std::min((relevance - 0.2F) / 0.4F, 1.0F) : 0;
+}
 
 // What a signal's shifting weight is multiplied by.
 inline float shift_of(const Signal& signal, float trust) {

@@ -103,6 +103,31 @@ void Recall::add_signals(Sheet& sheet, const Block& block) const {
   add_if_used("relevant likeness", block.relevant);
   add_if_used("votes", block.votes);
   add_if_used("lsd", block.lsd);
+  // What speaks for one target speaks a little for those that are named like it, and for its siblings.
+  constexpr size_t kFavourites = 4;
+  std::vector<std::vector<std::pair<float, int>>> favourites(block.votes.rows());
+  for (int row = 0; row < block.votes.rows(); ++row) {
+    auto& best = favourites[row];
+    for (int t = 0; t < other; ++t) {
+      if (users_[t] > 0) best.emplace_back(std::sqrt(block.votes(row, t)) * block.alike(row, t), t);
+    }
+    std::ranges::sort(best, std::greater());
+    best.resize(std::min(best.size(), kFavourites));
+  }
+  const SchemaProfile& target = *input_.target;
+  add("analogy", kRises, [&](int row, int t) {
+    float best = 0;
+    for (const auto& [score, like] : favourites[row]) {
+      best = std::max(best, score * affinity(target.profiles[t]->bags[kWords], target.profiles[like]->bags[kWords]));
+    }
+    return best;
+  });
+  add("kin", kRises, [&](int row, int t) {
+    float best = 0;
+    for (const auto& [score, like] : favourites[row])
+      best = std::max(best, target.parents[t] == target.parents[like] ? score : 0);
+    return target.parents[t] < 0 ? kAbstain : best;
+  });
   add("likeness to unmatched", kFalls, [&](int row, int) { return block.alike(row, other); });
   add("votes for unmatched", kFalls, [&](int row, int) { return block.votes(row, other); });
   add("lsd for unmatched", kFalls, [&](int row, int) { return block.lsd(row, other); });

@@ -12,6 +12,15 @@ const Signal& Sheet::operator[](std::string_view name) const {
   return *found;
 }
 
+std::vector<std::pair<size_t, size_t>> Sheet::runs() const {
+  std::vector<std::pair<size_t, size_t>> found;
+  for (size_t row = 0; row < pairs.size(); ++row) {
+    if (row == 0 || pairs[row].source != pairs[row - 1].source) found.emplace_back(row, row);
+    ++found.back().second;
+  }
+  return found;
+}
+
 void Sheet::add_leads(std::string_view name, bool also_in_column) {
   for (const auto end : {&Pair::source, &Pair::target}) {
     const Signal& signal = (*this)[name];
@@ -53,12 +62,14 @@ uint64_t Sheet::signature() const {
 
 std::vector<float> best_rivals(std::span<const Pair> pairs, std::span<const float> values, int Pair::*end) {
   constexpr float kNone = -std::numeric_limits<float>::infinity();
-  std::vector<std::pair<float, float>> best;
+  int last = 0;
+  for (const Pair& pair : pairs) last = std::max(last, pair.*end);
+  std::vector<std::pair<float, float>> best(last + 1, {kNone, kNone});
   for (size_t i = 0; i < pairs.size(); ++i) {
-    if (pairs[i].*end >= std::ssize(best)) best.resize(pairs[i].*end + 1, {kNone, kNone});
     auto& [first, second] = best[pairs[i].*end];
-    if (values[i] > second) second = values[i];
-    if (second > first) std::swap(first, second);
+    const float value = std::max(kNone, values[i]);  // which NaN is not
+    second = std::max(second, std::min(first, value));
+    first = std::max(first, value);
   }
   std::vector<float> rivals(pairs.size());
   for (size_t i = 0; i < pairs.size(); ++i) {

@@ -35,6 +35,9 @@ struct Sheet {
 
   const Signal& operator[](std::string_view name) const;
 
+  // The rows of each source element in turn, as a start and an end.
+  std::vector<std::pair<size_t, size_t>> runs() const;
+
   // Adds a signal's lead over the best other candidate of the same source element, and perhaps of the same target.
   void add_leads(std::string_view name, bool also_in_column);
 

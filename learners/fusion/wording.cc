@@ -1,7 +1,9 @@
 #include "learners/fusion/wording.h"
 
 #include <algorithm>
+#include <boost/container/static_vector.hpp>
 #include <cmath>
+#include <ranges>
 
 #include "learners/text/tokens.h"
 #include "schema/parallel.h"
@@ -12,6 +14,7 @@ namespace {
 
 constexpr size_t kMostAncestors = 4;
 constexpr size_t kMostBorrowed = 4;
+constexpr size_t kPairsForAThread = 200;
 constexpr size_t kMostDescriptionWords = 16;
 
 // A word that many of a schema's elements share, such as a prefix, says little about any of them.
@@ -83,6 +86,7 @@ struct Cover {
   Share name_in_name, name_in_description, name_anywhere, path_in_path, ancestors, description, label;
   float missing = 0;  // the weight of the weightiest word of the name that is found nowhere
 
+  Cover() = default;
   Cover(const Text& own, const std::vector<Text>& own_schema, const Text& other,
         const std::vector<Text>& other_schema) {
     const auto in_ancestors = [&](const Word& word) {
@@ -135,43 +139,94 @@ float number_agreement(const Phrase& a, const Phrase& b) {
   return left == right ? 1 : -1;
 }
 
-std::vector<const Phrase*> path_phrases(const Text& text, const std::vector<Text>& schema) {
-  std::vector<const Phrase*> phrases = {&text.name};
+using Phrases = boost::container::static_vector<const Phrase*, kMostAncestors + 2>;
+
+Phrases path_phrases(const Text& text, const std::vector<Text>& schema) {
+  Phrases phrases = {&text.name};
   for (const int above : text.ancestors) phrases.push_back(&schema[above].name);
   if (text.description.size() < 6) phrases.push_back(&text.description);
   return phrases;
 }
 
+// Whether two names are the same but for opposed words or other numbers: "bill to city" and "ship to city".
+bool differ_only_in_side(std::span<const Phrase* const> a, std::span<const Phrase* const> b) {
+  bool opposed = false;
+  for (const auto& [own, other] : {std::pair(a, b), std::pair(b, a)}) {
+    for (const Word& word :
+         own | std::views::transform([](const Phrase* phrase) { return std::span(*phrase); }) | std::views::join) {
+      if (is_function_word(word.text)) continue;
+      const auto found_in = [&](const Phrase* phrase) { return best_for(word, *phrase) >= 0.8F; };
+      if (std::ranges::any_of(other, found_in)) continue;
+      const auto opposed_in = [&](const Phrase* phrase) {
+        return std::ranges::any_of(*phrase, [&](const Word& theirs) { return are_opposed(word, theirs); });
+      };
+      if (std::ranges::none_of(other, opposed_in)) return false;
+      opposed = true;
+    }
+  }
+  return opposed;
+}
+
+// Either name may take in its parent's, so that /BillTo/City meets both /ShipTo/City and /ship_city.
+bool are_opposites(const Text& a, const Phrases& a_path, const Text& b, const Phrases& b_path) {
+  for (size_t left = 1; left <= (a.ancestors.empty() ? 1U : 2U); ++left) {
+    for (size_t right = 1; right <= (b.ancestors.empty() ? 1U : 2U); ++right) {
+      if (differ_only_in_side({a_path.data(), left}, {b_path.data(), right})) return true;
+    }
+  }
+  return false;
+}
+
+// All that the wording says of one pair.
+struct Alignment {
+  Cover forth, back;
+  Sides names, paths;
+  float numbers = 0;
+  bool opposites = false;
+
+  Alignment() = default;
+  Alignment(const Wording& wording, Pair pair) {
+    const Text& source = wording.sources[pair.source];
+    const Text& target = wording.targets[pair.target];
+    forth = {source, wording.sources, target, wording.targets};
+    back = {target, wording.targets, source, wording.sources};
+    const Phrases left = path_phrases(source, wording.sources);
+    const Phrases right = path_phrases(target, wording.targets);
+    names = compare_sides({left.data(), 1}, {right.data(), 1});
+    paths = compare_sides({left.data(), left.size()}, {right.data(), right.size()});
+    numbers = number_agreement(source.name, target.name);
+    opposites = (names.opposed + paths.opposed > 0 || numbers < 0) && are_opposites(source, left, target, right);
+  }
+};
+
 }  // namespace
 
-Wording::Wording(const MatchInput& input, const DomainSynonyms& synonyms)
-    : sources(read_texts(*input.source, synonyms)), targets(read_texts(*input.target, synonyms)) {}
+Wording::Wording(const MatchInput& input, const DomainSynonyms& synonyms) {
+  in_parallel([&] { targets = read_texts(*input.target, synonyms); },
+              [&] { sources = read_texts(*input.source, synonyms); });
+}
 
 void Wording::add_signals(Sheet& sheet) const {
-  std::vector<std::pair<Cover, Cover>> covers;
-  std::vector<std::pair<Sides, Sides>> sides;
-  covers.reserve(sheet.pairs.size());
-  for (const auto [s, t] : sheet.pairs) {
-    covers.emplace_back(Cover(sources[s], sources, targets[t], targets),
-                        Cover(targets[t], targets, sources[s], sources));
-    const auto source = path_phrases(sources[s], sources);
-    const auto target = path_phrases(targets[t], targets);
-    sides.emplace_back(compare_sides(std::span(source).first(1), std::span(target).first(1)),
-                       compare_sides(source, target));
-  }
-  const auto add = [&](std::string name, Evidence evidence, Trend trend, const auto& list, auto measure) {
-    auto next = list.begin();
-    sheet.add(std::move(name), evidence, trend, [&](int, int) { return std::apply(measure, *next++); });
+  std::vector<Alignment> alignments(sheet.pairs.size());
+  parallel_for(1 + alignments.size() / kPairsForAThread, [&](size_t share) {
+    for (size_t i = share * kPairsForAThread; i < std::min(alignments.size(), (share + 1) * kPairsForAThread); ++i) {
+      alignments[i] = {*this, sheet.pairs[i]};
+    }
+  });
+  using A = const Alignment&;
+  const auto add = [&](std::string name, Evidence evidence, Trend trend, auto measure) {
+    auto next = alignments.begin();
+    sheet.add(std::move(name), evidence, trend, [&](int, int) { return measure(*next++); });
   };
   const auto add_cover = [&](const std::string& name, Evidence evidence, Share Cover::*share) {
-    add("source " + name, evidence, kRises, covers, [&](const Cover& a, const Cover&) { return (a.*share).value(); });
-    add("target " + name, evidence, kRises, covers, [&](const Cover&, const Cover& b) { return (b.*share).value(); });
+    add("source " + name, evidence, kRises, [&](A a) { return (a.forth.*share).value(); });
+    add("target " + name, evidence, kRises, [&](A a) { return (a.back.*share).value(); });
   };
   const auto add_mean = [&](const std::string& name, Evidence evidence, Share Cover::*share) {
-    add(name, evidence, kRises, covers, [&](const Cover& a, const Cover& b) {
-      const float left = (a.*share).value();
-      const float right = (b.*share).value();
-      return (std::fmax(left, right) + std::fmin(left, right)) / 2;
+    add(name, evidence, kRises, [&](A a) {
+      const float left = (a.forth.*share).value();
+      const float right = (a.back.*share).value();
+      return std::isnan(left) ? right : std::isnan(right) ? left : (left + right) / 2;
     });
   };
   add_cover("name in name", Evidence::name, &Cover::name_in_name);
@@ -185,14 +240,14 @@ void Wording::add_signals(Sheet& sheet) const {
   add_mean("aligned ancestors", Evidence::path, &Cover::ancestors);
   add_mean("aligned descriptions", Evidence::description, &Cover::description);
   add_mean("aligned labels", Evidence::description, &Cover::label);
-  add("source word missing", Evidence::name, kFalls, covers, [](const Cover& a, const Cover&) { return a.missing; });
-  add("target word missing", Evidence::name, kFalls, covers, [](const Cover&, const Cover& b) { return b.missing; });
+  add("source word missing", Evidence::name, kFalls, [](A a) { return a.forth.missing; });
+  add("target word missing", Evidence::name, kFalls, [](A a) { return a.back.missing; });
 
-  add("names opposed", Evidence::name, kFalls, sides, [](Sides names, Sides) { return names.opposed; });
-  add("paths opposed", Evidence::path, kFalls, sides, [](Sides, Sides paths) { return paths.opposed; });
-  add("paths on one side", Evidence::path, kRises, sides, [](Sides, Sides paths) { return paths.shared; });
-  sheet.add("numbers", Evidence::name, kRises,
-            [&](int s, int t) { return number_agreement(sources[s].name, targets[t].name); });
+  add("opposites", Evidence::name, kFalls, [](A a) { return a.opposites; });
+  add("names opposed", Evidence::name, kFalls, [](A a) { return a.names.opposed; });
+  add("paths opposed", Evidence::path, kFalls, [](A a) { return a.paths.opposed; });
+  add("paths on one side", Evidence::path, kRises, [](A a) { return a.paths.shared; });
+  add("numbers", Evidence::name, kRises, [](A a) { return a.numbers; });
   sheet.add("same letters", Evidence::name, kRises,
             [&](int s, int t) { return sources[s].letters == targets[t].letters; });
 }

@@ -70,15 +70,15 @@ LearnerChoice chosen_learners(const MatchOptions& options) {
 void rank_as_lsd(const MatchInput& input, const Learnt& learnt, const Stacking& stacking, Ranking& ranking) {
   const std::vector<Recognition> recognised = recognitions(input, learnt);
   predict_labels(input, stacking, learnt.source_data().get(), [&](int first, Scores scores) {
-    for (const auto& [pair, share] : recognised) {
-      if (pair.source < first || pair.source >= first + scores.rows()) continue;
+    for (const auto& [pair, share] :
+         std::ranges::equal_range(recognised, first, {}, [](const Recognition& one) { return one.pair.source; })) {
       // A recogniser's word counts for a little more than all the learners' together, for or against.
       float& score = scores(pair.source - first, pair.target);
       score = score * (0.4F + 0.6F * share) + 1.2F * share * share;
     }
     ranking.take(first, scores.colwise() / scores.rowwise().sum().max(1e-20F));
   });
-  ranking.repeat_cost = 1.2F;
+  ranking.repeat_cost = ranking.crowd_cost = 1.2F;
   ranking.nesting_cost = 0.3F;
 }
 
@@ -98,11 +98,14 @@ float best_f1_bar(std::vector<float> probabilities) {
 
 void rank_by_fusion(const MatchInput& input, const Learnt& learnt, const Calibration& calibration, double precision,
                     Fusion fusion, Ranking& ranking) {
-  const float gate = calibration.gate(precision);
+  const float gate = calibration.record.gate(precision);
+  const std::vector<float> log_odds = fusion.log_odds(calibration);
+  const std::vector<float> sureness = fusion.sureness(log_odds);
   std::vector<std::map<int, float>> rows(input.source->size());
   for (size_t i = 0; i < fusion.pairs().size(); ++i) {
-    rows[fusion.pairs()[i].source][fusion.pairs()[i].target] = calibration.probability(fusion.log_odds()[i]);
-    if (fusion.sureness()[i] >= gate) ranking.sure.insert(fusion.pairs()[i]);
+    rows[fusion.pairs()[i].source][fusion.pairs()[i].target] = sigmoid(log_odds[i]);
+
+    if (sureness[i] >= gate) ranking.sure.insert(fusion.pairs()[i]);
   }
   for (const auto& [pair, share] : recognitions(input, learnt)) {
     float& score = rows[pair.source][pair.target];
@@ -133,7 +136,8 @@ void rank_by_fusion(const MatchInput& input, const Learnt& learnt, const Calibra
   }
   ranking.further_target_bar = best_f1_bar(std::move(all));
   std::ranges::fill(ranking.bars, ranking.further_target_bar);
-  ranking.repeat_cost = 0.15F;
+  ranking.repeat_cost = 0.25F;
+  ranking.crowd_cost = 3;
   ranking.explain = [fusion = std::move(fusion), carried = std::move(carried)](Pair pair, Explanation& explanation) {
     explanation.evidence = fusion.shares(pair);
     if (carried.contains(pair)) explanation.reason = "this was confirmed before the element was renamed or moved";
@@ -187,7 +191,8 @@ MatchAnswer Matcher::match(const MatchInput& input, const Learnt& learnt, const 
 
   Ranking ranking(input, options, std::move(demanded));
   if (options.method == Method::automatic) {
-    const Calibration& calibration = learnt.calibration ? *learnt.calibration : model_.calibration(input.history);
+    const Calibration& calibration =
+        learnt.calibration != nullptr ? *learnt.calibration : model_.calibration(input.history);
     rank_by_fusion(input, learnt, calibration, options.precision, fuse(input), ranking);
   } else if (options.method == Method::lsd) {
     rank_as_lsd(input, learnt, *stackings_.get(input, chosen_learners(options)), ranking);

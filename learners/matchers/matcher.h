@@ -1,8 +1,6 @@
 // The matching methods. Safe to call from many threads.
 #pragma once
 
-#include <optional>
-
 #include "learners/encoder/encoder.h"
 #include "learners/fusion/model.h"
 #include "learners/interpretation.h"
@@ -20,8 +18,8 @@ struct Interpretations {
 // What a match takes from the store besides its history.
 struct Learnt {
   MetaVector weights = usual_meta_weights();
-  std::optional<Calibration> calibration;  // none: the model's own
-  Interpretations interpretations;         // for the methods mkb and combination
+  const Calibration* calibration = nullptr;  // null: the model's own
+  Interpretations interpretations;           // for the methods mkb and combination
   std::function<std::shared_ptr<const Schema>()> source_data;
 };
 

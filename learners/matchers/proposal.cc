@@ -18,8 +18,26 @@ float score_of(const std::vector<Scored>& row, int target) {
   return found == row.end() ? 0 : found->score;
 }
 
+// The targets that three or more unlike sources want, with no two of them sure: "order date", "ship date" and
+// "due date" for "date". The parts of one thing, "street 1" to "street 4", count as one.
+std::vector<bool> crowded_targets(const MatchInput& input, const Ranking& ranking) {
+  std::vector<std::set<std::string>> names(input.target->size());
+  std::vector<int> sure(names.size());
+  for (int s = 0; s < input.source->size(); ++s) {
+    if (ranking.rows[s].empty() || ranking.rows[s][0].score < ranking.bars[s]) continue;
+    const int t = ranking.rows[s][0].target;
+    const std::string& name = input.source->profiles[s]->name;
+    names[t].insert(name.substr(0, name.find_last_not_of(" 0123456789") + 1));
+    sure[t] += ranking.sure.contains({s, t}) ? 1 : 0;
+  }
+  std::vector<bool> crowded(names.size());
+  for (size_t t = 0; t < names.size(); ++t) crowded[t] = names[t].size() >= 3 && sure[t] < 2;
+  return crowded;
+}
+
 // A second source costs less, the more often the target had one before, and nothing if the target may repeat.
-std::vector<float> repeat_costs(const MatchInput& input, float usual) {
+std::vector<float> repeat_costs(const MatchInput& input, const Ranking& ranking) {
+  const std::vector<bool> crowded = crowded_targets(input, ranking);
   std::vector<float> uses(input.target->size());
   std::vector<float> repeats(uses.size());
   for (const auto& link : input.history.of_target) {
@@ -32,6 +50,7 @@ std::vector<float> repeat_costs(const MatchInput& input, float usual) {
   }
   std::vector<float> costs(uses.size());
   for (int t = 0; t < input.target->size(); ++t) {
+    const float usual = crowded[t] && repeats[t] == 0 ? ranking.crowd_cost : ranking.repeat_cost;
     if (!input.target->is(t, SchemaProfile::kRepeated)) costs[t] = usual * (1 - repeats[t] / (uses[t] + 1));
   }
   return costs;
@@ -65,6 +84,10 @@ std::vector<std::string> review_order(const MatchInput& input, const Ranking& ra
   std::vector<std::pair<float, int>> order;
   for (int s = 0; s < source.size(); ++s) {
     if (proposal.decisions[s] != Decision::review) continue;
+    if (proposal.targets[s].empty()) {
+      order.emplace_back(0, s);
+      continue;
+    }
     const int target = proposal.targets[s][0];
     const float stake = 1 + std::log1p(below[s]) + (input.target->is(target, SchemaProfile::kRequired) ? 1.0F : 0.0F);
     order.emplace_back(-stake * (1 - score_of(ranking.rows[s], target)), s);
@@ -76,8 +99,10 @@ std::vector<std::string> review_order(const MatchInput& input, const Ranking& ra
   return paths;
 }
 
-std::vector<UnfilledTarget> unfilled_targets(const SchemaProfile& target, const Proposal& proposal) {
+std::vector<UnfilledTarget> unfilled_targets(const MatchInput& input, const Proposal& proposal) {
+  const SchemaProfile& target = *input.target;
   std::vector<bool> filled(target.size());
+  for (const int t : input.history.own ? input.history.own->constant : std::span<const int>()) filled[t] = true;
   for (const auto& targets : proposal.targets) {
     for (const int t : targets) filled[t] = true;
   }
@@ -100,7 +125,7 @@ Proposal propose(const MatchInput& input, const Ranking& ranking, LabellingProbl
   problem.source = {input.source->paths, input.source->parents};
   problem.target = {input.target->paths, input.target->parents};
   problem.nesting_cost = ranking.nesting_cost;
-  if (ranking.repeat_cost > 0) problem.repeat_costs = repeat_costs(input, ranking.repeat_cost);
+  if (ranking.repeat_cost > 0) problem.repeat_costs = repeat_costs(input, ranking);
   if (const Link* own = input.history.own.get()) {
     for (const auto [s, t] : own->pairs) {
       proposal.targets[s].push_back(t);
@@ -129,7 +154,8 @@ Proposal propose(const MatchInput& input, const Ranking& ranking, LabellingProbl
 
   std::vector<float> claims(input.target->size());  // the highest score of a source whose first target it is
   for (size_t s = 0; s < size; ++s) {
-    for (const int t : proposal.targets[s]) claims[t] = std::max(claims[t], score_of(ranking.rows[s], t));
+    for (const int t : proposal.targets[s])
+      claims[t] = proposal.decisions[s] == Decision::confirmed ? 1 : std::max(claims[t], score_of(ranking.rows[s], t));
   }
   const HardConstraints hard(problem);
   for (int s = 0; s < static_cast<int>(size); ++s) {
@@ -143,19 +169,22 @@ Proposal propose(const MatchInput& input, const Ranking& ranking, LabellingProbl
       if (problem.one_to_one ||
           score < (sure ? std::max(0.5F, ranking.further_target_bar) : ranking.further_target_bar))
         break;
-      const bool both_have_better = logit(std::min(first, claims[target])) > logit(score) + 1;
+      const bool both_have_better =
+          logit(std::min(first, claims[target])) > logit(score) + (claims[target] == 1 ? 0.0F : 1.0F);
       if (target == targets[0] || both_have_better || !hard.allow(proposal.targets, s, target)) continue;
       targets.push_back(target);
       if (!ranking.sure.contains({s, target})) proposal.decisions[s] = Decision::review;
     }
   }
+  for (const int s : input.history.own ? input.history.own->reopened : std::span<const int>())
+    proposal.decisions[s] = Decision::review;
   return proposal;
 }
 
 MatchAnswer write_answer(const MatchInput& input, const MatchOptions& options, Ranking& ranking, Proposal proposal) {
   const std::vector<std::string>& paths = input.target->paths;
   MatchAnswer answer{.review = review_order(input, ranking, proposal),
-                     .unfilled = unfilled_targets(*input.target, proposal),
+                     .unfilled = unfilled_targets(input, proposal),
                      .proven_best = proposal.proven_best,
                      .unchecked = std::move(proposal.unchecked)};
   std::map<std::string_view, std::string_view> above;

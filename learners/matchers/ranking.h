@@ -27,6 +27,7 @@ struct Ranking {
 
   // How the proposal is made of it.
   float repeat_cost = 0;         // of a target's second source, where nothing is known of the target
+  float crowd_cost = 0;          // the same, where many unlike sources want the target
   float nesting_cost = 0;        // of an element that lies outside what its label's parent is matched with
   float further_target_bar = 2;  // the score that makes an element's second target part of the proposal
   std::set<Pair> sure;           // the pairs that pass the gate

@@ -65,6 +65,7 @@ std::string value_clause(const Case& pair) {
 
 std::string sentence(const Case& pair, double score) {
   std::vector<std::string> clauses = {memory_clause(pair), name_clause(pair), value_clause(pair)};
+  if (clauses[0].starts_with("named like") && pair.example->spelling == pair.target.spelling) clauses[1].clear();
   std::erase(clauses, "");
   if (clauses.size() > kMostClauses) clauses.erase(clauses.begin() + 1);
   const auto& evidence = pair.explanation.evidence;

@@ -125,6 +125,15 @@ std::string_view kind_name(size_t kind) { return kKinds.at(kind).plural; }
 
 Kinds strict_kinds() { return kind_tables().strict; }
 
+Kinds exclusive_kinds(Kinds kinds) {
+  constexpr auto kind = [](std::string_view plural) {
+    return Kinds{1} << (std::ranges::find(kKinds, plural, &KindOfValue::plural) - kKinds.begin());
+  };
+  constexpr Kinds kDates = kind("dates") | kind("years");
+  constexpr Kinds kFlags = kind("yes and no");
+  return (kinds | ((kinds & kDates) != 0 ? kDates : 0)) & (strict_kinds() | kFlags);
+}
+
 Kinds kinds_of_value(std::string_view value) {
   const KindTables& tables = kind_tables();
   const std::string text = ascii_lower(clipped(value, 120));

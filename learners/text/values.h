@@ -19,6 +19,9 @@ std::string_view kind_name(size_t kind);
 // The kinds that can be told from a value for sure, so that a value which does not fit speaks against them.
 Kinds strict_kinds();
 
+// Of these kinds, the ones that rule each other out: the strict ones, and yes and no. A year counts as a date.
+Kinds exclusive_kinds(Kinds kinds);
+
 Kinds kinds_of_value(std::string_view value);
 Kinds kinds_of_name(const Phrase& name);
 

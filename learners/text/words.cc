@@ -197,6 +197,14 @@ float word_similarity(const Word& a, const Word& b) {
   return best;
 }
 
+bool are_opposed(const Word& a, const Word& b) {
+  if (is_digits(a.text) && is_digits(b.text)) return a.stem != b.stem;
+  return std::ranges::any_of(a.contrasts, [&](Contrast mine) {
+    return std::ranges::any_of(b.contrasts,
+                               [&](Contrast theirs) { return mine.set == theirs.set && mine.side != theirs.side; });
+  });
+}
+
 Sides compare_sides(std::span<const Phrase* const> a, std::span<const Phrase* const> b) {
   const auto contrasts_in = [](std::span<const Phrase* const> phrases) {
     boost::container::small_vector<Contrast, 32> found;

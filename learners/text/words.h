@@ -39,6 +39,9 @@ Phrase read_prose(std::string_view text, size_t limit);
 // From 0 to 1.
 float word_similarity(const Word& a, const Word& b);
 
+// Whether they take different sides of a set of qualifiers, or are different numbers.
+bool are_opposed(const Word& a, const Word& b);
+
 // How many sets of opposed qualifiers the two take different sides of ("ship date", "bill date"), and how many the
 // same.
 struct Sides {

@@ -118,6 +118,33 @@ void Corpus::set_partner(Place place, Place partner, bool linked) {
   if (entry.mapped.empty()) mapped_entries_.remove(posting, terms_at(place));
 }
 
+void Corpus::set_partners(const Link& link, bool source_side, bool linked) {
+  const Stored* source = &schemas_.at(link.source->id);
+  const Stored* target = &schemas_.at(link.target->id);
+  for (const auto [s, t] : link.pairs) {
+    const Place from{source, s};
+    const Place to{target, t};
+    set_partner(source_side ? from : to, source_side ? to : from, linked);
+  }
+}
+
+void Corpus::set_copy(const std::shared_ptr<const Link>& link, bool source_side, bool linked) {
+  auto& all = schemas_.at((source_side ? link->source : link->target)->id).copies;
+  Stored::LinksById& copies = all[copy_key(*link, source_side)];
+  const auto first = [&] { return copies.empty() ? nullptr : copies.begin()->second; };
+  const std::shared_ptr<const Link> before = first();
+  const std::string& far = (source_side ? link->target : link->source)->id;
+  if (linked) {
+    copies[far] = link;
+  } else {
+    copies.erase(far);
+  }
+  const std::shared_ptr<const Link> after = first();
+  if (after && after != before) set_partners(*after, source_side, true);
+  if (before && after != before) set_partners(*before, source_side, false);
+  if (!after) all.erase(copy_key(*link, source_side));
+}
+
 void Corpus::index_if_mapped(const Stored& schema, bool was_mapped) {
   if (schema.has_mappings() && !was_mapped) mapped_schemas_.add(posting_of(schema), topic_terms(*schema.profile));
   if (!schema.has_mappings() && was_mapped) mapped_schemas_.remove(posting_of(schema), topic_terms(*schema.profile));
@@ -130,10 +157,7 @@ void Corpus::add_link(const std::shared_ptr<const Link>& link) {
   source.outgoing[link->target->id] = target.incoming[link->source->id] = link;
   index_if_mapped(source, were_mapped.first);
   index_if_mapped(target, were_mapped.second);
-  for (const auto [s, t] : link->pairs) {
-    set_partner({&source, s}, {&target, t}, true);
-    set_partner({&target, t}, {&source, s}, true);
-  }
+  for (const bool source_side : {true, false}) set_copy(link, source_side, true);
 }
 
 void Corpus::remove_link(const std::string& source_id, const std::string& target_id) {
@@ -144,10 +168,7 @@ void Corpus::remove_link(const std::string& source_id, const std::string& target
   target.incoming.erase(link->source->id);
   index_if_mapped(source, true);
   index_if_mapped(target, true);
-  for (const auto [s, t] : link->pairs) {
-    set_partner({&source, s}, {&target, t}, false);
-    set_partner({&target, t}, {&source, s}, false);
-  }
+  for (const bool source_side : {true, false}) set_copy(link, source_side, false);
 }
 
 void Corpus::set_lesson(const std::string& id, int element, const Lesson& lesson) {

@@ -26,10 +26,16 @@ struct Ensemble {
   Lesson lesson;
 };
 
+// The same for a schema's links that decide the same about the same elements, whatever the other schemas' ids.
+inline uint64_t copy_key(const Link& link, bool source_side) { return mix(link.fingerprint, source_side ? 1 : 0); }
+
 struct Stored {
+  using LinksById = std::map<std::string, std::shared_ptr<const Link>>;  // by the other schema's id
+
   std::shared_ptr<const SchemaProfile> profile;
   std::shared_ptr<const Domain> domain;
-  std::map<std::string, std::shared_ptr<const Link>> outgoing, incoming;  // by the other schema's id
+  LinksById outgoing, incoming;
+  std::map<uint64_t, LinksById> copies;  // by copy_key; only the first of each is learnt from
   std::map<int, Ensemble> ensembles;
   uint32_t number = 0;
 
@@ -78,6 +84,8 @@ class Corpus {
   };
 
   void set_partner(Place place, Place partner, bool linked);
+  void set_partners(const Link& link, bool source_side, bool linked);
+  void set_copy(const std::shared_ptr<const Link>& link, bool source_side, bool linked);
   void index_if_mapped(const Stored& schema, bool was_mapped);
 
   std::unordered_map<std::string, Stored> schemas_;

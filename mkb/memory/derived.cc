@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <cereal/types/map.hpp>
+#include <cereal/types/optional.hpp>
 
 #include "learners/archive.h"
 
@@ -42,7 +43,7 @@ void serialize(Archive& archive, SchemaProfile& schema) {
 template <class Archive>
 void serialize(Archive& archive, Link& link) {
   for (std::vector<Pair>* pairs : {&link.pairs, &link.rejected, &link.carried}) archive_block(archive, *pairs);
-  archive(link.unmatched, link.complete, link.fingerprint);
+  archive(link.unmatched, link.reopened, link.constant, link.complete, link.fingerprint);
 }
 
 template <class Archive>
@@ -51,9 +52,14 @@ void serialize(Archive& archive, AccuracyPoint& point) {
 }
 
 template <class Archive>
+void serialize(Archive& archive, Subject& subject) {
+  archive(subject.calibrations, subject.least_nearness);
+}
+
+template <class Archive>
 void serialize(Archive& archive, Training& training) {
   archive(cereal::binary_data(training.weights.data(), sizeof(float) * kMetaInputs), training.types, training.models,
-          training.calibrations, training.calibrated, training.accuracy);
+          training.subjects, training.subject_of, training.accuracy);
 }
 
 std::string profile_key(const std::string& id) { return "1" + id; }
@@ -118,7 +124,11 @@ std::shared_ptr<const Link> make_link(std::shared_ptr<const SchemaProfile> sourc
   Link link{std::move(source), std::move(target), pairs_of(mapping.decisions.correspondences),
             pairs_of(mapping.decisions.rejected), pairs_of(mapping.carried)};
   for (const std::string& path : mapping.decisions.unmatched) link.unmatched.push_back(sources.at(path));
-  std::ranges::sort(link.unmatched);
+  for (const std::string& path : mapping.reopened) link.reopened.push_back(sources.at(path));
+  for (const auto& [path, rule] : mapping.decisions.rules) {
+    if (rule.kind == Rule::Kind::constant) link.constant.push_back(targets.at(path));
+  }
+  for (std::vector<int>* list : {&link.unmatched, &link.reopened, &link.constant}) std::ranges::sort(*list);
   link.complete = true;
   for (int s = 0; s < link.source->size() && link.complete; ++s) {
     link.complete = !link.source->is(s, SchemaProfile::kHoldsValue) || std::ranges::binary_search(link.unmatched, s) ||

@@ -2,58 +2,55 @@
 
 #include <algorithm>
 #include <cmath>
-#include <set>
+#include <ranges>
 
 namespace mkb {
 namespace {
 
 constexpr size_t kRecalledElements = 2600;
+constexpr size_t kMostRecalled = 120;
 constexpr size_t kLeastRecalled = 4;  // links, however large
 constexpr size_t kStackedElements = 600;
 constexpr size_t kMostStacked = 12;
 constexpr size_t kNearbySchemas = 24;
-constexpr size_t kLinksOfNearby = 12;
+constexpr size_t kLinksOfNearby = 24;
 constexpr size_t kMostNearby = 100;
 constexpr float kLeastNearness = 0.15F;
 
 struct Neighbour {
   const std::shared_ptr<const Link>* link;
   const SchemaProfile* far;
+  float likeness = 0;
 };
 
-// The first `limit` of a schema's links in each direction.
-std::vector<Neighbour> neighbours_of(const Stored* schema, size_t limit = SIZE_MAX) {
+// Up to `limit` of a schema's links, in an order that depends on their content alone. Of copies, it takes one.
+std::vector<Neighbour> neighbours_of(const Stored* schema, const Link* but = nullptr, size_t limit = SIZE_MAX) {
   std::vector<Neighbour> found;
   if (schema == nullptr) return found;
-  for (const auto* links : {&schema->incoming, &schema->outgoing}) {
-    size_t taken = 0;
-    for (auto next = links->begin(); next != links->end() && taken++ < limit; ++next) {
-      const Link& link = *next->second;
-      found.push_back({&next->second, links == &schema->incoming ? link.source.get() : link.target.get()});
+  for (auto next = schema->copies.begin(); next != schema->copies.end() && found.size() < limit; ++next) {
+    for (const auto& [id, link] : next->second) {
+      if (link.get() == but) continue;
+      found.push_back({&link, (link->source == schema->profile ? link->target : link->source).get()});
+      break;
     }
   }
   return found;
 }
 
-// The links with the least keys, until their far schemas hold so many elements.
-template <class Key>
-Links take_least(const std::vector<Neighbour>& neighbours, Key key, size_t elements, size_t most) {
-  std::vector<std::pair<decltype(key(0)), size_t>> order;
-  order.reserve(neighbours.size());
-  for (size_t i = 0; i < neighbours.size(); ++i) order.emplace_back(key(i), i);
-  std::ranges::sort(order);
+// The first links, until their far schemas hold so many elements.
+Links take_first(std::span<const Neighbour> neighbours, size_t elements, size_t most) {
   Links links;
   size_t held = 0;
-  for (const auto& [unused, i] : order) {
-    held += neighbours[i].far->size();
+  for (const Neighbour& neighbour : neighbours) {
+    held += neighbour.far->size();
     if (links.size() == most || (held > elements && links.size() >= kLeastRecalled)) break;
-    links.push_back(*neighbours[i].link);
+    links.push_back(*neighbour.link);
   }
   return links;
 }
 
 // The links whose far schemas are most like `schema`. A name that few of them have counts most.
-Links likest(const std::vector<Neighbour>& neighbours, const SchemaProfile& schema) {
+Links likest(std::vector<Neighbour> neighbours, const SchemaProfile& schema) {
   boost::unordered_flat_map<Term, float> holders;
   for (const Feature feature : schema.topic) holders[feature.term] = 0;
   std::vector<std::tuple<size_t, const float*, float>> hits;
@@ -63,14 +60,13 @@ Links likest(const std::vector<Neighbour>& neighbours, const SchemaProfile& sche
         hits.emplace_back(i, &++found->second, feature.weight);
     }
   }
-  std::vector<float> costs(neighbours.size());
-  for (const auto& [i, count, weight] : hits) costs[i] -= std::sqrt(weight / *count);
-  return take_least(
-      neighbours, [&](size_t i) { return costs[i]; }, kRecalledElements, SIZE_MAX);
+  for (const auto& [i, count, weight] : hits) neighbours[i].likeness += std::sqrt(weight / *count);
+  std::ranges::stable_sort(neighbours, std::greater(), &Neighbour::likeness);
+  return take_first(neighbours, kRecalledElements, kMostRecalled);
 }
 
 // Mappings among other schemas, where one side is like the source and the other like the target.
-Links nearby_links(const Corpus& corpus, const MatchInput& input) {
+void add_nearby_links(const Corpus& corpus, MatchInput& input) {
   const auto touches_the_two = [&](const Link& link) {
     return link.source == input.source || link.source == input.target || link.target == input.source ||
            link.target == input.target;
@@ -98,7 +94,7 @@ Links nearby_links(const Corpus& corpus, const MatchInput& input) {
 
   std::map<std::tuple<float, std::string_view, std::string_view>, std::shared_ptr<const Link>> ranked;
   for (const Stored* seed : seeds) {
-    for (const Neighbour& neighbour : neighbours_of(seed, kLinksOfNearby)) {
+    for (const Neighbour& neighbour : neighbours_of(seed, nullptr, kLinksOfNearby)) {
       const Link& link = **neighbour.link;
       if (touches_the_two(link) || link.pairs.empty()) continue;
       const auto a = affinities_of(link.source.get());
@@ -107,33 +103,30 @@ Links nearby_links(const Corpus& corpus, const MatchInput& input) {
       if (nearness >= kLeastNearness) ranked[{-nearness, link.source->id, link.target->id}] = *neighbour.link;
     }
   }
-  Links links;
-  for (auto next = ranked.begin(); next != ranked.end() && links.size() < kMostNearby; ++next)
-    links.push_back(next->second);
-  return links;
+  if (!ranked.empty()) input.history.nearness = -std::get<float>(ranked.begin()->first);
+  for (const auto& [rank, link] : ranked | std::views::take(kMostNearby)) input.history.nearby.push_back(link);
 }
 
 }  // namespace
 
 MatchInput gather_input(const Corpus& corpus, std::shared_ptr<const SchemaProfile> source,
-                        std::shared_ptr<const SchemaProfile> target) {
+                        std::shared_ptr<const SchemaProfile> target, AsNew as_new) {
   MatchInput input{std::move(source), std::move(target)};
   const Stored* stored_source = corpus.find(*input.source);
   const Stored* stored_target = corpus.find(*input.target);
-  std::vector<Neighbour> of_source = neighbours_of(stored_source);
-  std::vector<Neighbour> of_target = neighbours_of(stored_target);
   History& history = input.history;
   if (stored_target != nullptr) input.domain = stored_target->domain;
   if (stored_source != nullptr && stored_target != nullptr && stored_source->outgoing.contains(input.target->id)) {
     history.own = stored_source->outgoing.at(input.target->id);
   }
+  std::vector<Neighbour> of_source =
+      neighbours_of(as_new == AsNew::neither ? stored_source : nullptr, history.own.get());
+  std::vector<Neighbour> of_target = neighbours_of(as_new != AsNew::both ? stored_target : nullptr, history.own.get());
   std::erase_if(of_source, [&](const Neighbour& neighbour) { return neighbour.far == input.target.get(); });
-  std::erase_if(of_target, [&](const Neighbour& neighbour) { return *neighbour.link == history.own; });
-  history.of_source = likest(of_source, *input.target);
-  history.of_target = likest(of_target, *input.source);
-  history.target_sample = take_least(
-      of_target, [&](size_t i) { return of_target[i].far->fingerprint; }, kStackedElements, kMostStacked);
-  history.nearby = nearby_links(corpus, input);
+  history.target_sample = take_first(of_target, kStackedElements, kMostStacked);
+  history.of_source = likest(std::move(of_source), *input.target);
+  history.of_target = likest(std::move(of_target), *input.source);
+  add_nearby_links(corpus, input);
   return input;
 }
 

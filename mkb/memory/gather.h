@@ -6,8 +6,11 @@
 
 namespace mkb {
 
+// For a trial: whose mappings are kept from the matcher, as if that schema were new.
+enum class AsNew { neither, source, both };
+
 MatchInput gather_input(const Corpus& corpus, std::shared_ptr<const SchemaProfile> source,
-                        std::shared_ptr<const SchemaProfile> target);
+                        std::shared_ptr<const SchemaProfile> target, AsNew as_new = AsNew::neither);
 
 // How many stored elements' ensembles are run for each element: of those that are mapped, and again of all.
 inline constexpr size_t kNearestEntries = 8;

@@ -131,11 +131,7 @@ MatchAnswer Memory::match(const SchemaRef& source, const SchemaRef& target, cons
   }
   lock.unlock();
 
-  const auto calibrated = training->calibrated.find(hash_text(input.target->id));
-  if (calibrated != training->calibrated.end() && training->models == parts_->models_hash &&
-      !input.history.of_target.empty()) {
-    learnt.calibration = training->calibrations[calibrated->second];
-  }
+  if (training->models == parts_->models_hash) learnt.calibration = training->calibration(input);
   MatchAnswer answer = parts_->matcher.match(input, learnt, options);
   answer.revision = revision;
   return answer;

@@ -23,7 +23,7 @@
 namespace mkb {
 
 // Records of another version are of no use: drop them, and feed the facts in again.
-inline constexpr uint32_t kDerivedVersion = 1;
+inline constexpr uint32_t kDerivedVersion = 2;
 
 struct ModelOptions {
   std::filesystem::path encoder;  // the sentence encoder's folder; empty for none
@@ -34,6 +34,7 @@ struct ModelOptions {
 struct LiveMapping {
   Mapping decisions;
   std::vector<Correspondence> carried;  // a renamed or moved element's old decision: proposed, but not learnt from
+  std::vector<std::string> reopened;    // undecided source elements that need a look, whatever the matcher thinks
 };
 
 // One atomic change of the facts. A schema that is put again or removed loses its mappings and its domain here, so

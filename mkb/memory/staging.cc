@@ -38,13 +38,26 @@ void stage_lessons(const Corpus& corpus, Staged& staged) {
     int sign;
     std::map<int, Lesson> lessons;
   };
-  std::vector<Teaching> teachings;
+  // Copies teach once, so only the first of them to come and the last to go change anything.
+  std::map<std::pair<const SchemaProfile*, uint64_t>, Teaching> changes;
   for (const bool source_side : {true, false}) {
+    const auto count = [&](const Link& link, int sign) {
+      const SchemaProfile* near = (source_side ? link.source : link.target).get();
+      changes.try_emplace({near, copy_key(link, source_side)}, Teaching{&link, source_side, 0, {}})
+          .first->second.sign += sign;
+    };
     for (const auto& [ids, link] : staged.removed_links) {
-      if (!staged.removed_schemas.contains(source_side ? ids.first : ids.second))
-        teachings.push_back({link.get(), source_side, -1, {}});
+      if (!staged.removed_schemas.contains(source_side ? ids.first : ids.second)) count(*link, -1);
     }
-    for (const auto& link : staged.links) teachings.push_back({link.get(), source_side, 1, {}});
+    for (const auto& link : staged.links) count(*link, 1);
+  }
+  std::vector<Teaching> teachings;
+  for (auto& [key, teaching] : changes) {
+    const Stored* stored = corpus.find(*key.first);
+    const auto before =
+        stored != nullptr && stored->copies.contains(key.second) ? std::ssize(stored->copies.at(key.second)) : 0;
+    teaching.sign = static_cast<int>(before + teaching.sign > 0) - static_cast<int>(before > 0);
+    if (teaching.sign != 0) teachings.push_back(std::move(teaching));
   }
   parallel_for(teachings.size(),
                [&](size_t i) { teachings[i].lessons = lessons_of(*teachings[i].link, teachings[i].source_side); });

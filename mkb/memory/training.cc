@@ -4,6 +4,8 @@
 #include <boost/pending/disjoint_sets.hpp>
 #include <numeric>
 
+#include "learners/fusion/adaptation.h"
+
 namespace mkb {
 namespace {
 
@@ -15,6 +17,9 @@ constexpr size_t kTrialsOfGroup = 80;
 constexpr size_t kTrialElementsOfGroup = 1500;
 constexpr size_t kTrialElements = 8000;
 constexpr size_t kCurveTrials = 6;
+// Trials with look-alikes share their schemas, as two new schemas do not, so they are believed less.
+constexpr std::array<float, kFootingCount> kShippedPairs = {30, 30, 120};
+constexpr float kNearnessMargin = 0.9F;
 
 // Mappings that are connected are about one subject, and only they say how well the matcher does on it.
 std::vector<Links> related_links(const Corpus& corpus) {
@@ -36,7 +41,10 @@ std::vector<Links> related_links(const Corpus& corpus) {
     const auto [at, added] =
         places.try_emplace(alone ? numbers + target->number : sets.find_set(target->number), groups.size());
     if (added) groups.emplace_back();
-    for (const auto& [source, link] : target->incoming) groups[at->second].push_back(link);
+    for (const auto& [key, copies] : target->copies) {
+      if (const auto& link = copies.begin()->second; link->target == target->profile)
+        groups[at->second].push_back(link);
+    }
   }
   std::erase_if(groups, [](const Links& links) { return links.size() < 2; });
   std::ranges::stable_sort(groups, std::greater(), &Links::size);
@@ -56,32 +64,63 @@ TypeTable fit_types(const TrainingPlan& plan) {
   return table;
 }
 
-// How the fused matcher does on a mapping that is hidden from it.
-struct Trial {
-  std::vector<Outcome> outcomes;
-  size_t elements = 0, first_right = 0, pairs = 0;
-};
+std::optional<Footing> footing_of(const History& history) {
+  if (!history.of_target.empty()) return history.of_source.empty() ? kTargetMapped : kBothMapped;
+  return history.of_source.empty() ? std::optional(kLookAlikesMapped) : std::nullopt;
+}
 
-Trial run_trial(const Matcher& matcher, MatchInput input) {
-  const std::shared_ptr<const Link> truth = std::exchange(input.history.own, nullptr);
-  const Fusion fusion = matcher.fuse(input);
-  Trial trial{.pairs = truth->pairs.size()};
-  std::map<int, Outcome> firsts;
-  for (size_t i = 0; i < fusion.pairs().size(); ++i) {
-    const Pair pair = fusion.pairs()[i];
-    const Outcome outcome{fusion.log_odds()[i], fusion.sureness()[i], std::ranges::binary_search(truth->pairs, pair)};
-    const bool matched = std::ranges::binary_search(truth->pairs, pair.source, {}, &Pair::source);
-    if (matched || std::ranges::binary_search(truth->unmatched, pair.source) ||
-        std::ranges::binary_search(truth->rejected, pair)) {
-      trial.outcomes.push_back(outcome);
+TrainingPlan::Group plan_group(const Corpus& corpus, Links links, size_t most_elements) {
+  TrainingPlan::Group group;
+  std::ranges::stable_sort(links, {}, [](const auto& link) { return link->fingerprint; });
+  // Mappings that all lead to one schema say nothing of how two new ones match.
+  const bool one_target =
+      std::ranges::all_of(links, [&](const auto& link) { return link->target == links[0]->target; });
+  size_t taken = 0;
+  size_t elements = 0;
+  for (const auto& link : links) {
+    group.targets.push_back(hash_text(link->target->id));
+    if (taken == kTrialsOfGroup || elements > most_elements) continue;
+    ++taken;
+    elements += link->source->size();
+    const auto is_copy = [&](const auto& other) { return other->fingerprint == link->fingerprint; };
+    for (const auto& [footing, as_new] :
+         {std::pair(kBothMapped, AsNew::neither), {kTargetMapped, AsNew::source}, {kLookAlikesMapped, AsNew::both}}) {
+      if (one_target && footing != kTargetMapped) continue;
+      MatchInput input = gather_input(corpus, link->source, link->target, as_new);
+      // A trial would only find a copy of its answer.
+      std::erase_if(input.history.of_target, is_copy);
+      std::erase_if(input.history.target_sample, is_copy);
+      if (footing_of(input.history) == footing) group.trials[footing].push_back(std::move(input));
     }
-    if (!matched) continue;
-    Outcome& first = firsts.try_emplace(pair.source, outcome).first->second;
-    if (outcome.log_odds > first.log_odds) first = outcome;
   }
-  trial.elements = firsts.size();
-  trial.first_right = std::ranges::count_if(firsts, [](const auto& first) { return first.second.right; });
-  return trial;
+  return group;
+}
+
+// The fused matcher's view of a mapping that is hidden from it.
+Trial run_trial(const Matcher& matcher, MatchInput input) {
+  const std::shared_ptr<const Link> answer = std::exchange(input.history.own, nullptr);
+  return {matcher.fuse(input), *answer};
+}
+
+// None if it was cancelled.
+std::optional<Subject> learn_subject(const TrainingPlan::Group& group, const Matcher& matcher,
+                                     const std::function<bool()>& go_on) {
+  Subject subject;
+  for (size_t footing = 0; footing < kFootingCount; ++footing) {
+    std::vector<Trial> trials;
+    for (const MatchInput& input : group.trials[footing]) {
+      if (!go_on()) return {};
+      trials.push_back(run_trial(matcher, input));
+      const float nearness =
+          input.history.nearby.empty() ? affinity(input.source->topic, input.target->topic) : input.history.nearness;
+      if (footing == kLookAlikesMapped)
+        subject.least_nearness = std::min(subject.least_nearness, kNearnessMargin * nearness);
+    }
+    if (trials.size() >= 2)
+      subject.calibrations[footing] =
+          adapt(matcher.model().calibration(group.trials[footing][0].history), kShippedPairs[footing], trials);
+  }
+  return subject;
 }
 
 // The same match, had only the first `known` of the group's mappings been there.
@@ -98,16 +137,66 @@ MatchInput with_fewer_links(MatchInput input, size_t known) {
   return input;
 }
 
-std::vector<size_t> curve_sizes(const TrainingPlan& plan) {
-  if (plan.groups.empty()) return {};
-  const size_t all = plan.groups[0].targets.size() - 1;
-  std::vector<size_t> sizes = {0};
-  for (size_t known = 1; 2 * known <= all && sizes.size() < 4; known *= 3) sizes.push_back(known);
-  sizes.push_back(all);
-  return sizes;
+// The trials of the largest group that show how accuracy grows, and the numbers of known mappings to show it for.
+struct Curve {
+  std::span<const MatchInput> trials;
+  std::vector<size_t> sizes;
+
+  explicit Curve(const TrainingPlan& plan) {
+    if (plan.groups.empty()) return;
+    const auto& most = *std::ranges::max_element(plan.groups[0].trials, {}, &std::vector<MatchInput>::size);
+    trials = std::span(most).first(std::min(kCurveTrials, most.size()));
+    if (trials.empty()) return;
+    const size_t all = plan.groups[0].targets.size() - 1;
+    sizes = {0};
+    for (size_t known = 1; 2 * known <= all && sizes.size() < 4; known *= 3) sizes.push_back(known);
+    sizes.push_back(all);
+  }
+};
+
+// With the shipped calibrations, since the store's own have seen these answers. None if it was cancelled.
+std::optional<AccuracyPoint> measure_accuracy(const Curve& curve, size_t known, const Matcher& matcher,
+                                              const std::function<bool()>& go_on) {
+  AccuracyPoint point{.mappings = known};
+  double pairs = 0;
+  for (const MatchInput& whole : curve.trials) {
+    if (!go_on()) return {};
+    const MatchInput input = known == curve.sizes.back() ? whole : with_fewer_links(whole, known);
+    const auto [fusion, truths] = run_trial(matcher, input);
+    const Calibration& calibration = matcher.model().calibration(input.history);
+    const float gate = calibration.record.gate(MatchOptions().precision);
+    const std::vector<float> log_odds = fusion.log_odds(calibration);
+    const std::vector<float> sureness = fusion.sureness(log_odds);
+    std::map<int, size_t> firsts;
+    for (size_t i = 0; i < truths.size(); ++i) {
+      const int source = fusion.pairs()[i].source;
+      if (!std::ranges::binary_search(input.history.own->pairs, source, {}, &Pair::source)) continue;
+      size_t& first = firsts.try_emplace(source, i).first->second;
+      if (log_odds[i] > log_odds[first]) first = i;
+      point.accepted += truths[i] == 1 && sureness[i] >= gate ? 1 : 0;
+    }
+    for (const auto& [source, first] : firsts) point.top1 += truths[first];
+    point.elements += firsts.size();
+    pairs += static_cast<double>(input.history.own->pairs.size());
+  }
+  point.top1 /= std::max(1.0, static_cast<double>(point.elements));
+  point.accepted /= std::max(1.0, pairs);
+  return point;
 }
 
 }  // namespace
+
+const Calibration* Training::calibration(const MatchInput& input) const {
+  const History& history = input.history;
+  const std::optional<Footing> footing = footing_of(history);
+  if (!footing || (footing == kLookAlikesMapped && history.nearby.empty())) return nullptr;
+  const bool by_look_alikes = footing == kLookAlikesMapped;
+  const auto found = subject_of.find(hash_text((by_look_alikes ? history.nearby[0]->target : input.target)->id));
+  if (found == subject_of.end()) return nullptr;
+  const Subject& subject = subjects[found->second];
+  const std::optional<Calibration>& own = subject.calibrations[*footing];
+  return own && (!by_look_alikes || history.nearness >= subject.least_nearness) ? &*own : nullptr;
+}
 
 TrainingPlan plan_training(const Corpus& corpus) {
   TrainingPlan plan;
@@ -121,60 +210,32 @@ TrainingPlan plan_training(const Corpus& corpus) {
     }
   }
   std::vector<Links> groups = related_links(corpus);
-  for (Links& links : groups) {
-    TrainingPlan::Group& group = plan.groups.emplace_back();
-    std::ranges::stable_sort(links, {}, [](const auto& link) { return link->fingerprint; });
-    size_t elements = 0;
-    for (const auto& link : links) {
-      group.targets.push_back(hash_text(link->target->id));
-      if (group.trials.size() == kTrialsOfGroup ||
-          elements > std::min(kTrialElementsOfGroup, kTrialElements / groups.size()))
-        continue;
-      group.trials.push_back(gather_input(corpus, link->source, link->target));
-      elements += link->source->size();
-    }
-  }
+  for (Links& links : groups)
+    plan.groups.push_back(
+        plan_group(corpus, std::move(links), std::min(kTrialElementsOfGroup, kTrialElements / groups.size())));
   return plan;
 }
 
 std::optional<Training> run_training(const TrainingPlan& plan, const Matcher& matcher, const Progress& progress) {
   Training training{.weights = plan.lessons.weights(usual_meta_weights(), kGlobalShrinkage), .types = fit_types(plan)};
-  const std::vector<size_t> sizes = curve_sizes(plan);
-  const size_t curve_trials = sizes.empty() ? 0 : std::min(kCurveTrials, plan.groups[0].trials.size());
-  size_t steps = 1 + sizes.size() * curve_trials;
-  for (const TrainingPlan::Group& group : plan.groups) steps += group.trials.size();
+  const Curve curve(plan);
+  size_t steps = 1 + curve.sizes.size() * curve.trials.size();
+  for (const TrainingPlan::Group& group : plan.groups) {
+    for (const auto& trials : group.trials) steps += trials.size();
+  }
   size_t done = 0;
   const auto go_on = [&] { return !progress || progress(static_cast<double>(done++) / static_cast<double>(steps)); };
 
-  std::vector<Trial> with_all;
   for (const TrainingPlan::Group& group : plan.groups) {
-    std::vector<Outcome> outcomes;
-    for (const MatchInput& input : group.trials) {
-      if (!go_on()) return {};
-      const Trial trial = run_trial(matcher, input);
-      std::ranges::copy(trial.outcomes, std::back_inserter(outcomes));
-      if (with_all.size() < curve_trials) with_all.push_back(trial);
-    }
-    for (const uint64_t target : group.targets) training.calibrated[target] = training.calibrations.size();
-    training.calibrations.push_back(matcher.model().calibrations[1].updated(outcomes));
+    std::optional<Subject> subject = learn_subject(group, matcher, go_on);
+    if (!subject) return {};
+    for (const uint64_t target : group.targets) training.subject_of[target] = training.subjects.size();
+    training.subjects.push_back(std::move(*subject));
   }
-  for (const size_t known : sizes) {
-    const Calibration& calibration =
-        known == sizes.back() ? training.calibrations[0] : matcher.model().calibrations[std::min<size_t>(known, 1)];
-    const float gate = calibration.gate(MatchOptions().precision);
-    AccuracyPoint& point = training.accuracy.emplace_back(AccuracyPoint{.mappings = known});
-    double pairs = 0;
-    for (size_t i = 0; i < curve_trials; ++i) {
-      if (!go_on()) return {};
-      const Trial trial =
-          known == sizes.back() ? with_all[i] : run_trial(matcher, with_fewer_links(plan.groups[0].trials[i], known));
-      point.elements += trial.elements;
-      point.top1 += static_cast<double>(trial.first_right);
-      pairs += static_cast<double>(trial.pairs);
-      for (const Outcome& outcome : trial.outcomes) point.accepted += outcome.right && outcome.sureness >= gate ? 1 : 0;
-    }
-    point.top1 /= std::max(1.0, static_cast<double>(point.elements));
-    point.accepted /= std::max(1.0, pairs);
+  for (const size_t known : curve.sizes) {
+    const std::optional<AccuracyPoint> point = measure_accuracy(curve, known, matcher, go_on);
+    if (!point) return {};
+    training.accuracy.push_back(*point);
   }
   return go_on() ? std::optional(std::move(training)) : std::nullopt;
 }

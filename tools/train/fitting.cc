@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "learners/fusion/context.h"
+#include "learners/fusion/logistic.h"
 #include "learners/meta.h"
 #include "schema/parallel.h"
 #include "tools/train/regression.h"
@@ -13,7 +14,9 @@
 namespace mkb {
 namespace {
 
-const int kPasses = 2;
+constexpr int kPasses = 2;
+// A user's domain may be harder than the mean of these, so the gate counts each error as more than one.
+constexpr float kErrorMargin = 1.1F;
 constexpr uint64_t kEasyRowsForOne = 8;
 
 // Most wrong pairs are easy. One in kEasyRowsForOne stands for the others.
@@ -34,18 +37,42 @@ void add_first_rows(const TrainingCase& one, int fold, std::vector<TrainingRow>&
   }
 }
 
-std::array<Calibration, 2> calibrate(const std::vector<TrainingCase>& cases,
-                                     const std::vector<std::vector<float>>& log_odds) {
-  std::array<std::vector<Outcome>, 2> outcomes;
+std::vector<float> calibrated(const Calibration& calibration, std::vector<float> log_odds) {
+  for (float& odds : log_odds) odds = calibration.slope * odds + calibration.shift;
+  return log_odds;
+}
+
+// Where there are few cases of a stage, its slope stays near 1 and its gate stays shut.
+Calibration calibrate(const std::vector<TrainingCase>& cases, const std::vector<std::vector<float>>& log_odds,
+                      size_t stage) {
+  std::vector<size_t> own;
+  std::vector<std::array<float, 3>> rows;
   for (size_t i = 0; i < cases.size(); ++i) {
-    const std::vector<float> sureness = sureness_of(cases[i].sheet, log_odds[i]);
+    if (FusionModel::stage_of(cases[i].input.history) != stage) continue;
+    own.push_back(i);
     for (size_t row = 0; row < log_odds[i].size(); ++row) {
-      if (cases[i].truths[row] < 0) continue;
-      outcomes[cases[i].input.history.of_target.empty() ? 0 : 1].push_back(
-          {log_odds[i][row], sureness[row], cases[i].truths[row] == 1, cases[i].weight});
+      if (cases[i].truths[row] >= 0)
+        rows.push_back({log_odds[i][row], static_cast<float>(cases[i].truths[row]), cases[i].weight});
     }
   }
-  return {Calibration().updated(outcomes[0]), Calibration().updated(outcomes[1])};
+  LogisticProblem problem(std::ssize(rows), 2, 10);
+  Eigen::ArrayXf say(rows.size());
+  for (Eigen::Index row = 0; const auto& [odds, truth, weight] : rows) {
+    problem.inputs.row(row) << odds, 1;
+    std::tie(problem.offsets[row], problem.labels[row], say[row]) = std::tie(odds, truth, weight);
+    ++row;
+  }
+  const Eigen::VectorXf change = problem.minimise(say, problem.start(), 6);
+  Calibration calibration{1 + change[0], change[1]};
+  for (const size_t i : own) {
+    const std::vector<float> sureness = sureness_of(cases[i].sheet, calibrated(calibration, log_odds[i]));
+    for (size_t row = 0; row < sureness.size(); ++row) {
+      const bool right = cases[i].truths[row] == 1;
+      if (cases[i].truths[row] >= 0)
+        calibration.record.add({sureness[row], right, cases[i].weight * (right ? 1 : kErrorMargin)});
+    }
+  }
+  return calibration;
 }
 
 }  // namespace
@@ -64,7 +91,7 @@ Fit fit_model(const std::vector<TrainingCase>& cases, const std::map<std::string
   std::vector<Sheet> contexts(cases.size());
   for (int pass = 1; pass < kPasses; ++pass) {
     parallel_for(cases.size(), [&](size_t i) {
-      shortlists[i] = shortlist(cases[i].sheet, fit.log_odds[i]);
+      shortlists[i] = shortlist_of(cases[i].sheet, fit.log_odds[i]);
       contexts[i] = with_context(cases[i].sheet, fit.log_odds[i], shortlists[i], cases[i].input);
     });
     rows.clear();
@@ -76,10 +103,11 @@ Fit fit_model(const std::vector<TrainingCase>& cases, const std::map<std::string
     passes = fit_passes(rows, fold_count);
     fit.model.passes.push_back(passes.back());
     parallel_for(cases.size(), [&](size_t i) {
-      revise(fit.log_odds[i], shortlists[i], passes[fold_of_case[i]].predict(contexts[i]));
+      revise(cases[i].sheet, fit.log_odds[i], shortlists[i], passes[fold_of_case[i]].predict(contexts[i]));
     });
   }
-  fit.model.calibrations = calibrate(cases, fit.log_odds);
+  for (size_t stage = 0; Calibration & calibration : fit.model.calibrations)
+    calibration = calibrate(cases, fit.log_odds, stage++);
   return fit;
 }
 
@@ -91,14 +119,15 @@ std::string fit_report(const std::vector<TrainingCase>& cases, const Fit& fit) {
     const TrainingCase& one = cases[i];
     if (one.altered) continue;
     const Calibration& calibration = fit.model.calibration(one.input.history);
-    const float gate = calibration.gate(0.97);
-    const std::vector<float> sureness = sureness_of(one.sheet, fit.log_odds[i]);
+    const float gate = calibration.record.gate(0.97);
+    const std::vector<float> log_odds = calibrated(calibration, fit.log_odds[i]);
+    const std::vector<float> sureness = sureness_of(one.sheet, log_odds);
     std::map<int, std::pair<float, int>> firsts;
     Sums sums = Sums::Zero();
     double proposed = 0;
     for (size_t row = 0; row < one.truths.size(); ++row) {
       if (one.truths[row] < 0) continue;
-      const float p = calibration.probability(fit.log_odds[i][row]);
+      const float p = sigmoid(log_odds[row]);
       auto& first = firsts[one.sheet.pairs[row].source];
       if (p > first.first) first = {p, one.truths[row]};
       proposed += p >= 0.3F ? 1 : 0;
@@ -126,8 +155,7 @@ std::string fit_report(const std::vector<TrainingCase>& cases, const Fit& fit) {
     }
     add_line("MEAN", mean);
   }
-  return report + fmt::format("The gate is at a sureness of {:.3f}, and at {:.3f} for a target with mappings.\n",
-                              fit.model.calibrations[0].gate(0.97), fit.model.calibrations[1].gate(0.97));
+  return report;
 }
 
 }  // namespace mkb

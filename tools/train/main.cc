@@ -84,7 +84,7 @@ void train(const TrainOptions& options) {
     std::vector<TrainingCase> seen;
     std::ranges::copy_if(cases, std::back_inserter(seen),
                          [&](const TrainingCase& one) { return folds.at(one.suite) != fold; });
-    const FusionModel model = fit_model(seen, deal_folds(rest, std::max(2, options.folds - 1))).model;
+    const FusionModel model = fit_model(seen, deal_folds(rest, std::clamp(options.folds - 1, 2, 5))).model;
     std::filesystem::create_directories(options.held_out_models);
     for (const auto& [name, own] : folds) {
       if (own == fold) write_model(model, options.held_out_models / (name + ".bin"));
