@@ -45,6 +45,17 @@ TEST_P(DayOne, TellsOppositesApart) {
   expect_pairs({{"/address1", "/AddressLine1"}, {"/address2", "/AddressLine2"}});
 }
 
+TEST_P(DayOne, DoesNotTakeAnOppositeForWantOfBetter) {
+  for (const auto& [source, target] : std::vector<Correspondence>{{"/start date", "/end date"},
+                                                                  {"/bill to city", "/ship to city"},
+                                                                  {"/min price", "/max price"},
+                                                                  {"/address1", "/address2"}}) {
+    const MatchAnswer answer = known.match(names("a", {"/id", source, "/colour"}), names("b", {target, "/id", "/url"}));
+    EXPECT_LT(score(answer, source, target), 0.5) << source;
+    EXPECT_NE(row(answer, source).decision, Decision::accept) << source;
+  }
+}
+
 TEST_P(DayOne, KnowsWhatValuesLookLike) {
   const Schema target = names("b", {"/price", "/email", "/phone", "/date", "/product code"});
   for (const std::string_view dates :
@@ -57,6 +68,30 @@ TEST_P(DayOne, KnowsWhatValuesLookLike) {
             {"/c1", "/phone"}, {"/c2", "/date"}, {"/c3", "/product code"}, {"/c4", "/price"}, {"/c5", "/email"}}};
     EXPECT_THAT(misses(answer, truth), IsEmpty()) << dates;
   }
+}
+
+TEST_P(DayOne, YesAndNoAreNotEmailAddresses) {
+  const Schema source = table("a", {{"/Name", kPeople}, {"/Email verified", kYesNo}});
+  for (const std::string_view values : {kEmails, std::string_view()}) {
+    const Schema target = table("b", {{"/email", values}, {"/name", values.empty() ? "" : kPeople}});
+    EXPECT_THAT(proposed(known.match(source, target)), ElementsAre("/Name=/name")) << values;
+  }
+}
+
+TEST_P(DayOne, ThreeDatesDoNotAllLandOnOneField) {
+  const Schema source =
+      table("a", {{"/order date", kDates}, {"/ship date", kDates}, {"/due date", kDates}, {"/total", kPrices}});
+  const MatchAnswer named = known.match(source, table("b", {{"/amount", kPrices}, {"/ordered on", kDates}}));
+  EXPECT_THAT(proposed(named), ElementsAre("/order date=/ordered on", "/total=/amount"));
+
+  const MatchAnswer vague = known.match(source, table("b", {{"/amount", kPrices}, {"/date", kDates}}));
+  EXPECT_THAT(proposed(vague), Contains(testing::EndsWith("=/date")).Times(testing::Lt(3)));
+  EXPECT_THAT(proposed(vague, Decision::accept), Not(Contains(testing::EndsWith("=/date"))));
+}
+
+TEST_P(DayOne, AcceptsWhatIsBeyondDoubt) {
+  const Columns columns = {{"/email", kEmails}, {"/phone", kPhones}, {"/birth date", kBirthdays}, {"/city", kTowns}};
+  EXPECT_THAT(proposed(known.match(table("a", columns), table("b", columns)), Decision::accept), testing::SizeIs(4));
 }
 
 TEST_P(DayOne, ProposesNothingBetweenUnrelatedSchemas) {

@@ -191,14 +191,13 @@ TEST_P(Feedback, ConfirmingOneOfTwoLookAlikesSettlesTheOther) {
   }
 }
 
-TEST(Lsd, ConfirmingAParentPlacesItsChildren) {
-  Known known;
+TEST_P(Feedback, ConfirmingAParentPlacesItsChildren) {
   known.put(names("b", {"/ad/owner/name", "/ad/owner/phone", "/ad/agent/name", "/ad/agent/phone"}));
   known.set_domain("b");
   known.put(names("a", {"/ad/p/name", "/ad/p/phone", "/ad/q/name", "/ad/q/phone"}));
   for (const std::string parent : {"/ad/owner", "/ad/agent"}) {
     known.decide({"a", "b", {{"/ad/p", parent}}});
-    const MatchAnswer answer = known.match("a", "b", kLsd);
+    const MatchAnswer answer = known.match("a", "b", options);
     EXPECT_EQ(best(answer, "/ad/p/name"), parent + "/name");
     EXPECT_EQ(best(answer, "/ad/p/phone"), parent + "/phone");
     EXPECT_NE(best(answer, "/ad/q/phone"), parent + "/phone");

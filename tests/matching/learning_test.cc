@@ -46,6 +46,19 @@ TEST_P(Learning, FollowsAChainOfMappings) {
   EXPECT_THAT(proposed(known.match("a", "ledger")), testing::IsSupersetOf({"/k7=/pallet", "/zq=/shelf"}));
 }
 
+TEST_P(Learning, ATargetThatWasNeverUsedLosesNothing) {
+  Schema target = crm();
+  for (const char* path : {"/fax", "/signup_date", "/birth_city"}) target.elements.push_back({.path = path});
+  known.put(target);
+  const Schema source = table("a", {{"/fax number", kPhones}, {"/signed up on", kDates}, {"/city of birth", kTowns}});
+  const auto expected = ElementsAre("/fax number=/fax", "/signed up on=/signup_date", "/city of birth=/birth_city");
+  ASSERT_THAT(proposed(known.match(source, "crm")), expected);
+  for (unsigned number = 0; number < 12; ++number) known.learn(crm_source(number));
+  EXPECT_THAT(proposed(known.match(source, "crm")), expected);
+  known.retrain();
+  EXPECT_THAT(proposed(known.match(source, "crm")), expected);
+}
+
 TEST_P(Learning, UnrelatedSchemasDoNoHarm) {
   known.learn_crm(0);
   const Source source = crm_source(22);
@@ -218,6 +231,57 @@ TEST(Retraining, MakesScoresTheShareThatIsRight) {
     }
   }
   EXPECT_NEAR(expected / right, 1, 0.15);
+}
+
+// Its headers have slipped: each stands over the values of some other field.
+Source mislabelled_source(unsigned number) {
+  const std::string id = fmt::format("source{}", number);
+  std::vector<CrmField> headers = crm_fields();
+  std::ranges::shuffle(headers, std::mt19937(number));
+  Columns columns;
+  Mapping truth{id, "crm"};
+  for (size_t i = 0; i < headers.size(); ++i) {
+    columns.emplace_back(headers[i].target, crm_fields()[i].pattern);
+    truth.correspondences.insert({headers[i].target, crm_fields()[i].target});
+  }
+  std::ranges::shuffle(columns, std::mt19937(number + 1));
+  return {table(id, columns), truth};
+}
+
+TEST(Retraining, LearnsWhichEvidenceCountsInOneSubjectAndLeavesOthersAlone) {
+  Known known;
+  known.learn_crm(0);
+  for (unsigned number = 0; number < 16; ++number) known.learn(mislabelled_source(number));
+  const auto mean_true_score = [&] {
+    double sum = 0;
+    for (unsigned number = 100; number < 105; ++number) {
+      const Source source = mislabelled_source(number);
+      const MatchAnswer answer = known.match(source.schema, "crm");
+      for (const auto& [path, target] : source.truth.correspondences) sum += score(answer, path, target);
+    }
+    return sum / static_cast<double>(5 * crm_fields().size());
+  };
+  const auto other_subject = [&] { return known.match(weather("a"), weather("b"), {.matrix = true}).matrix->values; };
+  const double before = mean_true_score();
+  const std::vector<float> other_before = other_subject();
+  known.retrain();
+  EXPECT_LT(1 - mean_true_score(), (1 - before) / 2);
+  EXPECT_EQ(other_subject(), other_before);
+}
+
+TEST(Retraining, CopesWithMappingsThatDecideNothingOrOnlyReject) {
+  for (const bool rejects : {false, true}) {
+    Known known;
+    known.learn_crm(0);
+    for (unsigned number = 0; number < 4; ++number) {
+      const Source source = crm_source(number);
+      Mapping mapping{source.schema.id, "crm"};
+      if (rejects) mapping.rejected = {{*source.truth.unmatched.begin(), "/notes"}};
+      known.learn({source.schema, mapping});
+    }
+    known.retrain();
+    EXPECT_THAT(proposed(known.match(table("a", {{"/email", kEmails}}), "crm")), ElementsAre("/email=/email"));
+  }
 }
 
 TEST(Retraining, ReportsProgressCanBeCancelledAndMeasuresAccuracy) {

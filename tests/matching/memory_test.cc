@@ -212,6 +212,22 @@ TEST_P(EachMethod, AThousandCopiesOfAMappedSourceDoNotDrownTheOthers) {
   EXPECT_THAT(misses(known.match(source.schema, "crm", options), source.truth), testing::SizeIs(testing::Le(before)));
 }
 
+TEST_P(EachMethod, AThousandCopiesOfADecisionCountAsOne) {
+  known.learn_crm(8);
+  const Schema source = table("a", {{"/tel", kPhones}, {"/who", kPeople}, {"/born", kBirthdays}});
+  Schema copy = table("", {{"/tel", kPhones}, {"/clerk", kPeople}});
+  for (const auto& [from, to] : {std::pair(0, 1), {1, 1000}}) {
+    FactChange change;
+    for (int i = from; i < to; ++i) {
+      copy.id = fmt::format("copy{}", i);
+      change.schemas.push_back(std::make_shared<const Schema>(copy));
+      change.mappings.push_back({{copy.id, "crm", {{"/tel", "/notes"}}}});
+    }
+    known.apply(change);
+    EXPECT_EQ(best(known.match(source, "crm", options), "/tel"), "/phone") << to << " copies";
+  }
+}
+
 TEST_P(EachMethod, AWholeAddressDoesNotFuseItsParts) {
   const Columns parts = {{"/street", kStreets}, {"/city", kTowns}, {"/postcode", kPostcodes}};
   known.put(table("b", parts));

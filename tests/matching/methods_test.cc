@@ -154,6 +154,30 @@ TEST_P(EachMethod, ListsUnfilledTargetsRequiredFirst) {
                                     std::pair("/order/weight", false)));
 }
 
+TEST_P(EachMethod, AConstantRuleFillsItsTarget) {
+  known.learn_crm(2);
+  known.put(table("a", {{"/phone", kPhones}}));
+  const auto has_city = Contains(testing::Field(&UnfilledTarget::target, "/city"));
+  EXPECT_THAT(known.match("a", "crm", options).unfilled, has_city);
+  known.decide({.source = "a", .target = "crm", .rules = {{"/city", {.kind = Rule::Kind::constant, .value = "Oslo"}}}});
+  EXPECT_THAT(known.match("a", "crm", options).unfilled, Not(has_city));
+  EXPECT_THAT(known.match(table("b", {{"/phone", kPhones}}), "crm", options).unfilled, has_city);
+}
+
+TEST_P(EachMethod, ReopenedElementsNeedReviewWhateverTheMatcherThinks) {
+  known.learn_crm(8);
+  known.put(table("a", {{"/checksum", "^^^^^^"}, {"/Email", kEmails}}));
+  known.apply({.mappings = {{.decisions = {"a", "crm"}, .reopened = {"/Email", "/checksum"}}}});
+  Known restored;
+  restored.restore_from(known, "crm");
+  for (const Known* each : {&known, &restored}) {
+    const MatchAnswer answer = each->match("a", "crm", options);
+    EXPECT_THAT(answer.matches, Each(testing::Field(&ElementMatch::decision, Decision::review)));
+    EXPECT_THAT(answer.review, UnorderedElementsAre("/Email", "/checksum"));
+    EXPECT_THAT(row(answer, "/Email").targets, ElementsAre("/email"));
+  }
+}
+
 TEST_P(EachMethod, ExplainsEachCandidateWithoutChangingIt) {
   known.learn_crm(6);
   const Schema source = table("a", {{"/tel", kPhones}, {"/town", kTowns}});
