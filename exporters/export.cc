@@ -69,6 +69,7 @@ std::string write_alignment(const MappedSchemas& mapped, const ExportOptions&) {
                                 sources, targets);
   // The format has no way to say "matches nothing", but it keeps extensions whose values are strings.
   std::vector<std::string> unmatched;
+  unmatched.reserve(mapped.mapping.unmatched.size());
   for (const std::string& source : mapped.mapping.unmatched) unmatched.push_back(sources + element_fragment(source));
   if (!unmatched.empty()) out += fmt::format("  <mkb:unmatched>{}</mkb:unmatched>\n", fmt::join(unmatched, "\n    "));
   const auto cell = [&](const Correspondence& pair, char relation) {
