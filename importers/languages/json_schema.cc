@@ -219,7 +219,10 @@ class SchemaReader {
         const bool conditional = key == "then" || key == "else";
         if (!item && !branches && !conditional && key != "allOf") continue;
         const auto inner = value.is_array() ? items_of(value) : std::span(&value, 1);
-        const bool alternative = part.alternative || conditional || (inner.size() > 1 && key != "allOf");
+        // A branch for null only makes the value optional.
+        const auto is_value = [](const Json& branch) { return text_of(at(branch, "type")) != "null"; };
+        const bool alternative =
+            part.alternative || conditional || (key != "allOf" && std::ranges::count_if(inner, is_value) > 1);
         for (const Json& one : inner) stack.push_back({&one, alternative, part.item || item});
       }
       for (const char* key : {"dependentSchemas", "dependencies"}) {

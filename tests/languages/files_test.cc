@@ -139,5 +139,33 @@ TEST(Recognition, TellsSchemasFromData) {
     EXPECT_EQ(import_schema(text, {.filename = "a.json"}).format, format) << text;
 }
 
+TEST(Dumps, KeepTheRowsAroundUnusualInserts) {
+  const Schema schema = import_schema(
+      "CREATE TABLE t (a int); INSERT INTO t DEFAULT VALUES; INSERT INTO t OVERRIDING SYSTEM VALUE VALUES (1);"
+      "CREATE TASK k AS INSERT INTO t VALUES (2); CREATE VIEW v AS SELECT 1 a; ALTER TABLE v ALTER a SET DEFAULT 1;",
+      {.filename = "a.sql"});
+  EXPECT_THAT(schema.elements[1].values, testing::ElementsAre("1"));
+  EXPECT_THAT(schema.notes, testing::ElementsAre(HasSubstr("Views are left out")));
+  EXPECT_EQ(paths_of(import_schema("CREATE TABLE `#__users` (id int);", {.filename = "a.sql"})),
+            "/#__users /#__users/id");
+}
+
+TEST(JsonSchema, AnOptionalObjectKeepsItsRequiredProperties) {
+  const Schema schema = import_schema(
+      R"({"properties": {"a": {"anyOf": [{"properties": {"b": {"type": "string"}}, "required": ["b"]}, {"type": "null"}]}}})",
+      {.filename = "a.json"});
+  EXPECT_FALSE(schema.elements[0].required);
+  EXPECT_TRUE(schema.elements[1].required);
+}
+
+TEST(Recognition, SeesPastCommentsAndAFirstFieldOfAnyType) {
+  EXPECT_EQ(import_schema(R"({/* ours */ "properties": {"a": {"type": "string"}}})", {.filename = "a.json"}).format,
+            "jsonschema");
+  EXPECT_EQ(import_schema(R"({"fields": [{"name": "a", "type": "date"}, {"name": "b", "type": "string"}]})",
+                          {.filename = "a.json"})
+                .format,
+            "datapackage");
+}
+
 }  // namespace
 }  // namespace mkb
