@@ -146,6 +146,7 @@ class Loader {
 
   void read_mapping(const Field& line) {
     StoredMapping mapping{read_decisions(line), read_stale(line["stale"]), read_count(line["revision"])};
+    for (const std::string& path : line["newcomers"].texts()) mapping.newcomers.insert(path);
     mapping.decisions.source = line["source"].text();
     mapping.decisions.target = line["target"].text();
     batch.put_mapping(mapping, nullptr);
@@ -213,7 +214,9 @@ Statistics dump_store(const std::filesystem::path& folder, std::ostream& out) {
     return write(Line::schema, version_json(facts.version(info.id, info.version), facts.schema(info)));
   });
   facts.each_mapping([&](const StoredMapping& mapping, std::string_view) {
-    return write(Line::mapping, stored_mapping_json(mapping));
+    Json fields = stored_mapping_json(mapping);
+    fields["newcomers"] = mapping.newcomers;
+    return write(Line::mapping, fields);
   });
   facts.each_domain([&](const StoredDomain& domain, std::string_view) {
     return write(Line::domain, {{"id", domain.id},

@@ -216,16 +216,20 @@ StoredMapping reverted(StoredMapping mapping, const AuditRecord& record, Ends en
 
 LiveMapping live_mapping(const StoredMapping& mapping) {
   LiveMapping live{mapping.decisions};
-  if (mapping.stale.empty()) return live;
+  if (mapping.stale.empty() && mapping.newcomers.empty()) return live;
   const std::set<std::string> decided = decided_sources(mapping.decisions);
   Pairs carried;
+  std::set<std::string> reopened = mapping.newcomers;
   for (const StaleDecision& stale : mapping.stale) {
     const Correspondence& pair = stale.successor;
     if (!pair.source.empty() && !decided.contains(pair.source) && !mapping.decisions.rejected.contains(pair)) {
       carried.insert(pair);
     }
+    const bool settled_it = stale.kind == StaleKind::correspondence || stale.kind == StaleKind::unmatched;
+    if (settled_it && stale.reason != StaleDecision::Reason::source_gone) reopened.insert(stale.source);
   }
   live.carried.assign(carried.begin(), carried.end());
+  std::ranges::set_difference(reopened, decided, std::back_inserter(live.reopened));
   return live;
 }
 

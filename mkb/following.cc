@@ -89,6 +89,10 @@ StoredMapping followed(const StoredMapping& mapping, Ends was, Ends ends, const 
   const SheetRenaming source_path(was.source.schema(), ends.source.schema());
   const SheetRenaming target_path(was.target.schema(), ends.target.schema());
   StoredMapping next{.decisions = {mapping.decisions.source, mapping.decisions.target}, .revision = mapping.revision};
+  next.newcomers = gained_fields(was.source, ends.source);
+  for (const std::string& path : mapping.newcomers) {
+    if (ends.source.has(source_path(path))) next.newcomers.insert(source_path(path));
+  }
   for (StaleDecision& decision : all_decisions(mapping, was)) {
     Correspondence successor{whereabouts(decision.source, decision.successor.source, was.source, ends.source, moves),
                              whereabouts(decision.target, decision.successor.target, was.target, ends.target, moves)};

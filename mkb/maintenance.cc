@@ -78,7 +78,7 @@ class Checker {
     found_.decisions += count_decisions(mapping.decisions);
     const Skeleton source = facts_.skeleton(facts_.schema_info(mapping.decisions.source));
     const Skeleton target = facts_.skeleton(facts_.schema_info(mapping.decisions.target));
-    check_edit({mapping.decisions}, mapping, {source, target});
+    check_edit({.decisions = mapping.decisions, .withdraw = mapping.newcomers}, {}, {source, target});
   }
 
   void check_domain(const StoredDomain& domain) {

@@ -101,7 +101,9 @@ void erase_history(Change& change, const std::string& id) {
 
 Growth growth_of(const Facts& facts, const Skeleton& target) {
   return [&, known = std::map<uint32_t, bool>{{target.schema().version, false}}](uint32_t since) mutable {
-    if (!known.contains(since)) known[since] = gained_fields(facts.skeleton({target.schema().id, since}), target);
+    if (!known.contains(since)) {
+      known[since] = !gained_fields(facts.skeleton({target.schema().id, since}), target).empty();
+    }
     return known[since];
   };
 }

@@ -40,11 +40,13 @@ std::string SheetRenaming::operator()(const std::string& path) const {
   return on_sheet ? to_ + path.substr(from_.size()) : path;
 }
 
-bool gained_fields(const Skeleton& before, const Skeleton& after) {
+std::set<std::string> gained_fields(const Skeleton& before, const Skeleton& after) {
   const SheetRenaming earlier(after.schema(), before.schema());
-  return std::ranges::any_of(after.schema().elements, [&](const Element& element) {
-    return after.kind(element.path) != Type::object && !before.has(earlier(element.path));
-  });
+  std::set<std::string> gained;
+  for (const Element& element : after.schema().elements) {
+    if (after.kind(element.path) != Type::object && !before.has(earlier(element.path))) gained.insert(element.path);
+  }
+  return gained;
 }
 
 SchemaDiff diff_versions(const Skeleton& before, const Skeleton& after,

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -24,8 +25,8 @@ class SheetRenaming {
   std::string from_, to_;
 };
 
-// Whether `after` has a field that `before` lacks.
-bool gained_fields(const Skeleton& before, const Skeleton& after);
+// The elements that can hold a value, and that only `after` has.
+std::set<std::string> gained_fields(const Skeleton& before, const Skeleton& after);
 
 // The elements that seem to have been renamed or moved, judged by their names, places, descriptions and samples.
 std::vector<SchemaDiff::Move> find_moves(const Schema& before, const Schema& after);

@@ -49,6 +49,8 @@ struct StoredMapping {
   Mapping decisions;  // those that apply now
   std::vector<StaleDecision> stale;
   uint64_t revision = 0;  // of its last change; 0 if there is no such mapping
+  // Fields that the source has gained since the mapping began. Each needs review for as long as it is undecided.
+  std::set<std::string> newcomers;
 
   bool operator==(const StoredMapping&) const = default;
 };

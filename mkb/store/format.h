@@ -73,7 +73,7 @@ void serialize(StoreArchive auto& io, Mapping& m) {
 void serialize(StoreArchive auto& io, StaleDecision& d) {
   io(d.kind, d.reason, d.source, d.target, d.rule, d.source_type, d.target_type, d.target_version, d.successor);
 }
-void serialize(StoreArchive auto& io, StoredMapping& m) { io(m.decisions, m.stale, m.revision); }
+void serialize(StoreArchive auto& io, StoredMapping& m) { io(m.decisions, m.stale, m.revision, m.newcomers); }
 
 void serialize(StoreArchive auto& io, Constraint& c) { io(c.kind, c.labels, c.min, c.max, c.weight); }
 void serialize(StoreArchive auto& io, Recogniser& r) { io(r.label, r.words, r.pattern); }

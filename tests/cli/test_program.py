@@ -187,6 +187,16 @@ def test_apply_writes_only_what_is_settled(store):
     assert written.lstrip("\ufeff").splitlines() == ["phone,gender,name", "206-555-0142,female,Cy Li"]
 
 
+def test_a_new_column_stops_the_pipeline_until_it_is_decided(store):
+    run("confirm", "orders", "crm", "/ph=/phone", "--complete")
+    Path("orders.csv").write_text("ph,sex,first,last,shoe size\n206-555-0101,M,Ann,Li,43\n")
+    run("import", "orders.csv")
+    assert re.search(r"/shoe size .* review", run("match", "orders", "crm", "--gate", code=3).stdout)
+    assert "/shoe size" in run("apply", "orders.csv", "--to", "crm", code=1).stderr
+    run("confirm", "orders", "crm", "--no-match", "shoe size")
+    run("match", "orders", "crm", "--gate")
+
+
 def test_a_store_survives_dump_and_backup(store):
     mapping = answer("confirm", "orders", "crm", "/ph=/phone")
     run("dump", "--output", "kb.jsonl")

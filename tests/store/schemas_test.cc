@@ -107,7 +107,7 @@ class Versions : public StoreTest {
   Mapping original;
 };
 
-TEST_F(Versions, DecisionsStayAndNewElementsAreUndecided) {
+TEST_F(Versions, DecisionsStayOnElementsOfACompatibleType) {
   kb->put_schema(with(leads(), 2, "/row", {"007", "010"}));
   kb->put_schema(with(with(leads(), 2, "/row", {"1.5"}), 3, "/city", {"Oslo"}));
   EXPECT_EQ(decisions(), original);
@@ -129,10 +129,34 @@ TEST_F(Versions, ADecisionIsStaleWhileItsElementIsGoneOrOfAnotherType) {
   EXPECT_THAT(reasons(), IsEmpty());
 }
 
+TEST_F(Versions, ANewElementNeedsReviewForAsLongAsItIsUndecided) {
+  const auto decision = [&] { return kb->match("leads", "crm").matches.at(3).decision; };
+  const Schema grown = with(leads(), 3, "/shoe size", {"43"});
+  kb->put_schema(grown);
+  kb->put_schema(with(grown, 4, "/city", {"Oslo"}));
+  EXPECT_EQ(decision(), Decision::review);
+  const uint64_t decided = kb->patch_mapping(edit_of({}, {}, {"/shoe size"})).revision;
+  EXPECT_EQ(decision(), Decision::confirmed);
+  kb->undo(decided);
+
+  std::istringstream dump(dump_of(options.folder));
+  options.folder = scratch / "loaded";
+  load_store(dump, options.folder);
+  reopen();
+  EXPECT_EQ(decision(), Decision::review);
+  kb->put_schema(leads());
+  EXPECT_THAT(kb->mapping("leads", "crm").newcomers, IsEmpty());
+}
+
+TEST_F(Versions, AnElementWhoseTargetIsGoneNeedsReview) {
+  kb->put_schema(table("crm", {{"/name", {"Cy Diaz"}}}));
+  EXPECT_EQ(kb->match("leads", "crm").matches.at(1).decision, Decision::review);
+}
+
 TEST_F(Versions, UnmatchedElementsReopenWhileTheTargetHasMoreFields) {
   kb->put_schema(with(crm(), 3, "/number", {"4"}));
   EXPECT_THAT(reasons(), ElementsAre(Reason::target_grew));
-  EXPECT_NE(kb->match("leads", "crm").matches[2].decision, Decision::confirmed);
+  EXPECT_EQ(kb->match("leads", "crm").matches[2].decision, Decision::review);
   kb->put_schema(crm());
   EXPECT_EQ(decisions(), original);
   kb->put_schema(with(crm(), 3, "/number", {"4"}));

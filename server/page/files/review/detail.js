@@ -73,8 +73,12 @@ function rejections(session, source) {
 
 function remark({ decision, targets, general }) {
   if (general) return `The candidates cannot be told apart, but it is a kind of ${nameOf(general)}.`;
-  if (targets.length || !["confirmed", "none"].includes(decision)) return "";
-  return decision === "confirmed" ? "Decided: this element has no match." : "Nothing fits well. These are the nearest.";
+  if (targets.length) return "";
+  return {
+    confirmed: "Decided: this element has no match.",
+    review: "A new version of a schema leaves this element open, and nothing fits well. These are the nearest.",
+    none: "Nothing fits well. These are the nearest.",
+  }[decision];
 }
 
 /** The relatives of each element that are proposed or confirmed for relatives of the other: [sources, targets]. */
