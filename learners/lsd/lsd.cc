@@ -14,6 +14,7 @@ constexpr size_t kKeptStackings = 64;
 constexpr size_t kStackingCells = 400'000;  // examples times labels
 constexpr float kUsualSharpness = 10;
 constexpr size_t kInstances = 3;  // the samples of an element are dealt into this many instances, besides the whole
+constexpr size_t kInstanceCells = 2'000'000;  // elements times examples; past it, only the whole is an instance
 
 Eigen::VectorXf prior_weights(LearnerChoice chosen) {
   Eigen::VectorXf prior(kLearnerCount);
@@ -63,7 +64,10 @@ class BaseLearners {
     return learners()[learner].predict({training_.items, training_.classes, source, types_}, queries).classes;
   }
 
-  size_t width() const { return training_.items.size(); }
+  // The scores that one element needs from a learner.
+  size_t width(const Schema* data = nullptr) const {
+    return training_.items.size() * (data != nullptr ? 1 + kInstances : 1);
+  }
 
  private:
   TrainingSet training_;
@@ -112,7 +116,7 @@ Scores predict_elements(const BaseLearners& base, const Stacking& stacking, std:
     };
     if ((stacking.weights.row(static_cast<Eigen::Index>(i)) == 0).all()) {
       predicted[i] = Scores::Zero(std::ssize(instances), stacking.weights.cols());
-    } else if (learners()[i].reads_data) {
+    } else if (learners()[i].reads_data || instances.size() == wholes.size()) {
       predicted[i] = confidences_for(instances);
     } else {  // instances differ only in their data
       predicted[i] = confidences_for(wholes)(whole_of, Eigen::all);
@@ -133,7 +137,7 @@ void label_and_add_xml_tokens(BaseLearners& base, const Stacking& stacking, cons
   std::vector<int> all(items.size());
   std::iota(all.begin(), all.end(), 0);
   std::vector<int> labels(items.size());
-  for_each_block(items.size(), base.width() * (data != nullptr ? 1 + kInstances : 1), [&](int first, int count) {
+  for_each_block(items.size(), base.width(data), [&](int first, int count) {
     const Scores scores = predict_elements(base, stacking, items, std::span(all).subspan(first, count), data);
     for (int element = first; element < first + count; ++element) {
       scores.row(element - first).maxCoeff(&labels[element]);
@@ -216,12 +220,13 @@ void predict_labels(const MatchInput& input, const Stacking& stacking, const Sch
                     const std::function<void(int, Scores)>& take) {
   BaseLearners base(input, input.history.of_target);
   std::vector<Item> source = base.items_of(*input.source);
+  if (source.size() * base.width() > kInstanceCells) data = nullptr;
   label_and_add_xml_tokens(base, stacking, *input.source, source, data, take);
   std::vector<int> inner;
   for (int element = 0; element < input.source->size(); ++element) {
     if (!input.source->is(element, SchemaProfile::kLeaf)) inner.push_back(element);
   }
-  for_each_block(inner.size(), base.width() * (1 + kInstances), [&](int first, int count) {
+  for_each_block(inner.size(), base.width(data), [&](int first, int count) {
     const Scores scores = predict_elements(base, stacking, source, std::span(inner).subspan(first, count), data);
     for (int row = 0; row < count; ++row) take(inner[first + row], scores.row(row));
   });

@@ -10,7 +10,11 @@ constexpr float kGlobalShrinkage = 4;
 constexpr float kLabelShrinkage = 4;
 constexpr float kPriorKept = 0.5F;
 
-Scores rows_summing_to_one(const Scores& scores) { return scores.colwise() / scores.rowwise().sum().max(1e-20F); }
+Scores rows_summing_to_one(Scores scores) {
+  const Eigen::ArrayXf sums = scores.rowwise().sum().max(1e-20F);
+  scores.colwise() /= sums;
+  return scores;
+}
 
 // Ridge regression toward `prior` with no negative weight, by coordinate descent on the normal equations.
 Eigen::VectorXf least_squares(const Eigen::MatrixXf& gram, const Eigen::VectorXf& moments, const Eigen::VectorXf& prior,
@@ -28,6 +32,7 @@ Eigen::VectorXf least_squares(const Eigen::MatrixXf& gram, const Eigen::VectorXf
 }  // namespace
 
 Scores confidences(const Scores& scores, float sharpness) {
+  if (scores.isNaN().all()) return Scores::Zero(scores.rows(), scores.cols());
   const Scores odds = (sharpness * (scores - 1)).exp();
   return rows_summing_to_one(scores.isNaN().select(0, odds));
 }
@@ -67,7 +72,7 @@ Scores combine_predictions(const std::vector<Scores>& predicted, const Scores& w
   for (Eigen::Index learner = 0; learner < weights.rows(); ++learner) {
     sum += predicted[learner].rowwise() * weights.row(learner);
   }
-  return rows_summing_to_one(sum);
+  return rows_summing_to_one(std::move(sum));
 }
 
 Scores convert_predictions(const Scores& instances) { return instances.colwise().mean(); }
