@@ -1,6 +1,9 @@
 find_package(Eigen3 REQUIRED)
 find_package(cereal REQUIRED)
 
+# Loops that skip NaN scores turn into vector code only if a comparison may be made early.
+add_compile_options($<$<CONFIG:Release>:-O3> -fno-trapping-math -fno-math-errno)
+
 add_subdirectory(text)
 add_subdirectory(encoder)
 add_subdirectory(constraints)

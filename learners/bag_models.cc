@@ -181,9 +181,11 @@ Scores naive_bayes(Channel channel, const Examples& examples, std::span<const It
       for (const auto posting : index.postings(id)) column[posting.query] += posting.weight * strength;
     }
     held.clear();
-    scores.col(label) *= scales * (members > 0 ? 1 : kAbstain);
+    const float answered = members > 0 ? 1 : kAbstain;
+    for (Eigen::Index query = 0; query < scales.size(); ++query)
+      column[query] = std::min(column[query] * scales[query] * answered, 1.0F);
   }
-  return (scores > 1).select(1, scores);
+  return scores;
 }
 
 }  // namespace mkb

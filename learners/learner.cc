@@ -54,6 +54,9 @@ Prediction distribution(const Examples& examples, std::span<const Item> queries)
 // The global table's compatibility, averaged over the class's own distribution of types.
 Prediction data_type(const Examples& examples, std::span<const Item> queries) {
   Scores scores(queries.size(), examples.class_count());
+  std::vector<size_t> asked(queries.size());
+  std::ranges::transform(queries, asked.begin(),
+                         [](const Item& query) { return static_cast<size_t>(query.profile->type); });
   for (int label = 0; label < scores.cols(); ++label) {
     std::array<float, kTypeCount> sums{};
     float typed = 0;
@@ -65,9 +68,7 @@ Prediction data_type(const Examples& examples, std::span<const Item> queries) {
     }
     for (float& sum : sums) sum = typed > 0 ? sum / typed : kAbstain;
     sums[static_cast<size_t>(Type::unknown)] = kAbstain;
-    for (Eigen::Index query = 0; query < scores.rows(); ++query) {
-      scores(query, label) = sums[static_cast<size_t>(queries[query].profile->type)];
-    }
+    for (Eigen::Index query = 0; query < scores.rows(); ++query) scores(query, label) = sums[asked[query]];
   }
   return {std::move(scores), {}};
 }
@@ -137,14 +138,17 @@ Scores likeness(const Predictions& predictions) {
   const auto of = [&](LearnerId id) -> const Scores& {
     return predictions[id].items.size() > 0 ? predictions[id].items : predictions[id].classes;
   };
-  const auto known = [](const Scores& scores) {
-    return scores.binaryExpr(Scores::Zero(scores.rows(), scores.cols()), MaxOfNumbers());
-  };
-  const Scores names = 0.25F * (known(of(kNameLearner)) + known(of(kSpellingLearner)) + known(of(kPathLearner)) +
-                                known(of(kTextLearner)));
-  const Scores values =
-      0.45F * known(of(kContentLearner)) + 0.25F * of(kFormatLearner) + 0.3F * known(of(kDistributionLearner));
-  return values.isNaN().select(names, 0.55F * names + 0.45F * values);
+  const float *name = of(kNameLearner).data(), *spelling = of(kSpellingLearner).data(), *path = of(kPathLearner).data(),
+              *text = of(kTextLearner).data(), *content = of(kContentLearner).data(),
+              *format = of(kFormatLearner).data(), *spread = of(kDistributionLearner).data();
+  const auto known = [](float score) { return score > 0 ? score : 0; };
+  Scores alike(of(kNameLearner).rows(), of(kNameLearner).cols());
+  for (Eigen::Index i = 0; i < alike.size(); ++i) {
+    const float names = 0.25F * (known(name[i]) + known(spelling[i]) + known(path[i]) + known(text[i]));
+    const float values = 0.45F * known(content[i]) + 0.25F * format[i] + 0.3F * known(spread[i]);
+    alike(i) = std::isnan(values) ? names : 0.55F * names + 0.45F * values;
+  }
+  return alike;
 }
 
 }  // namespace mkb

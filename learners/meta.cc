@@ -76,13 +76,22 @@ MetaVector meta_inputs(const Predictions& predictions, Eigen::Index query, Eigen
 
 Scores beliefs(const MetaVector& weights, const Predictions& predictions) {
   Scores sum = Scores::Zero(predictions[0].classes.rows(), predictions[0].classes.cols());
-  Scores answered = sum + 1e-6F;
-  for (int i = 0; i < kXmlLearner; ++i) {
-    const Scores& scores = predictions[i].classes;
-    sum += scores.isNaN().select(0, weights[i] * scores);
-    answered += scores.isNaN().select(0, Scores::Constant(sum.rows(), sum.cols(), usual_meta_weights()[i]));
+  Eigen::ArrayXf answered(sum.rows());
+  const float all = all_learners_weight();
+  for (Eigen::Index label = 0; label < sum.cols(); ++label) {
+    answered = 1e-6F;
+    for (int i = 0; i < kXmlLearner; ++i) {
+      const float* scores = predictions[i].classes.col(label).data();
+      const float weight = weights[i];
+      const float usual = usual_meta_weights()[i];
+      for (Eigen::Index query = 0; query < answered.size(); ++query) {
+        sum(query, label) += std::isnan(scores[query]) ? 0 : weight * scores[query];
+        answered[query] += std::isnan(scores[query]) ? 0 : usual;
+      }
+    }
+    sum.col(label) *= all / answered;
   }
-  return (sum * all_learners_weight() / answered + weights[kXmlLearner]).logistic();
+  return (sum + weights[kXmlLearner]).logistic();
 }
 
 std::map<int, Lesson> lessons_of(const Link& link, bool source_side) {

@@ -1,5 +1,7 @@
 #include "learners/profile.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <bit>
 #include <cmath>
@@ -142,7 +144,7 @@ void add_values(const Element& element, bool masked, Profile& profile) {
 }
 
 std::vector<Feature> gram_features(std::string_view spelling) {
-  const std::string framed = " " + std::string(spelling) + " ";
+  const std::string framed = fmt::format(" {} ", spelling);
   std::vector<Feature> grams;
   for (size_t i = 0; i + 3 <= framed.size(); ++i) grams.push_back({term_of(std::string_view(framed).substr(i, 3)), 1});
   return grams;

@@ -99,17 +99,23 @@ struct SchemaProfile {
 
 SchemaProfile profile_schema(const Schema& schema);
 
-// The sum of combine(weight in a, weight in b) over the terms that are in both.
-template <class Combine>
-float sum_shared(Bag a, Bag b, Combine combine) {
-  float sum = 0;
+// Calls visit(feature of a, feature of b) for the terms that are in both.
+template <class Visit>
+void for_each_shared_term(Bag a, Bag b, Visit visit) {
   for (size_t i = 0, j = 0; i < a.size() && j < b.size();) {
     const Term left = a[i].term;
     const Term right = b[j].term;
-    if (left == right) sum += combine(a[i].weight, b[j].weight);
+    if (left == right) visit(a[i], b[j]);
     i += left <= right ? 1 : 0;
     j += right <= left ? 1 : 0;
   }
+}
+
+// The sum of combine(weight in a, weight in b) over those terms.
+template <class Combine>
+float sum_shared(Bag a, Bag b, Combine combine) {
+  float sum = 0;
+  for_each_shared_term(a, b, [&](Feature left, Feature right) { sum += combine(left.weight, right.weight); });
   return sum;
 }
 

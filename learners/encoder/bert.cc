@@ -183,7 +183,7 @@ std::vector<float> Bert::embed(std::span<const std::vector<int>> texts) const {
     for (size_t left = texts[i].size(); left > 0; --left, row += width_) {
       std::transform(sum.begin(), sum.end(), row, sum.begin(), std::plus());
     }
-    const float length = std::sqrt(std::inner_product(sum.begin(), sum.end(), sum.begin(), 0.0F));
+    const float length = std::sqrt(dot_product(sum.data(), sum.data(), width_));
     for (float& value : sum) value /= length;
   }
   return vectors;

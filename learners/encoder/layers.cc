@@ -4,17 +4,13 @@
 #include <array>
 #include <cmath>
 #include <cstring>
+#include <numeric>
 
 #ifdef __x86_64__
 #include <immintrin.h>
 #endif
 
-// The loader picks a clone before ThreadSanitizer has started, which crashes it.
-#if defined(__x86_64__) && !defined(__SANITIZE_THREAD__) && !defined(__clang__)
-#define MKB_VECTORISED __attribute__((target_clones("arch=x86-64-v3", "default")))
-#else
-#define MKB_VECTORISED
-#endif
+#include "learners/encoder/vectorised.h"
 
 namespace mkb {
 namespace {
@@ -210,6 +206,10 @@ MKB_VECTORISED void add_and_normalise(const LayerNorm& norm, std::span<const flo
     const float scale = 1 / std::sqrt(squares / width + norm.epsilon);
     for (size_t i = 0; i < width; ++i) row[i] = (row[i] - mean) * scale * norm.gain[i] + norm.bias[i];
   }
+}
+
+MKB_VECTORISED float dot_product(const float* a, const float* b, size_t size) {
+  return std::inner_product(a, a + size, b, 0.0F);
 }
 
 // The usual tanh form, which is within 0.0005 of the exact one.

@@ -36,6 +36,8 @@ struct LayerNorm {
 // x = norm(x + addend), row by row.
 void add_and_normalise(const LayerNorm& norm, std::span<const float> addend, std::span<float> x);
 
+float dot_product(const float* a, const float* b, size_t size);
+
 void gelu(std::span<float> x);
 
 // Self-attention among the `tokens` rows of one text. The results replace the queries.

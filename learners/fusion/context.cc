@@ -5,6 +5,7 @@
 #include <map>
 
 #include <numeric>
+#include <ranges>
 
 #include "learners/fusion/pass.h"
 #include "learners/meta.h"
@@ -143,18 +144,27 @@ class Strays {
 class Companions {
  public:
   Companions(const MatchInput& input, const Opinion& opinion) {
-    std::map<int, std::map<int, float>> together;
-    for (const std::vector<int>& labels : TrainingSet(*input.target, input.history.of_target).labels) {
-      for (const int one : std::span(labels).first(std::min<size_t>(labels.size(), 16))) {
-        for (const int other : labels) ++together[one][other];
+    std::map<std::pair<int, int>, float> together;
+    for (const auto& link : input.history.of_target) {
+      const bool inward = link->target == input.target;
+      std::vector<Pair> pairs = link->pairs;
+      if (!inward) {
+        for (Pair& pair : pairs) std::swap(pair.source, pair.target);
+        std::ranges::sort(pairs);
+      }
+      for (const Pair one : pairs) {
+        const auto others = std::ranges::equal_range(pairs, one.source, {}, &Pair::source);
+        for (const Pair other : others | std::views::take(16)) ++together[{one.target, other.target}];
       }
     }
     for (size_t i = 0; i < opinion.pairs.size(); ++i) {
       const auto [s, t] = opinion.pairs[i];
-      if (opinion.values[i] < 0.02F || !together.contains(t)) continue;
-      for (const auto& [other, count] : together[t]) {
+      if (opinion.values[i] < 0.02F) continue;
+      for (auto next = together.lower_bound({t, 0}); next != together.end() && next->first.first == t; ++next) {
+        const int other = next->first.second;
         float& chance = chances_[{s, other}];
-        if (other != t) chance = std::max(chance, opinion.values[i] * count / (together[t][t] + 0.5F));
+        if (other != t)
+          chance = std::max(chance, opinion.values[i] * next->second / (value_at(together, std::pair(t, t)) + 0.5F));
       }
     }
   }

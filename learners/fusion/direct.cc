@@ -87,10 +87,8 @@ void add_direct_signals(Sheet& sheet, const MatchInput& input, int first, const 
   add("rare tokens contained", kRises, [&](P s, P t) {
     if (s.numeric || s.bags[kTokens].empty() || t.bags[kTokens].empty()) return kAbstain;
     float sum = 0;
-    for (const auto [term, weight] : t.numeric ? Bag() : s.bags[kTokens]) {
-      if (std::ranges::binary_search(t.bags[kTokens], term, {}, &Feature::term))
-        sum += weight / std::log2(3 + holders[term]);
-    }
+    for_each_shared_term(s.bags[kTokens], t.numeric ? Bag() : t.bags[kTokens],
+                         [&](Feature own, Feature) { sum += own.weight / std::log2(3 + holders[own.term]); });
     return std::sqrt(sum);
   });
 

@@ -1,10 +1,12 @@
 #include "learners/fusion/evidence.h"
 
 #include <algorithm>
+#include <boost/container/flat_set.hpp>
 #include <cmath>
 #include <numeric>
 #include <set>
 
+#include "learners/best.h"
 #include "learners/blocks.h"
 #include "learners/fusion/bridges.h"
 #include "learners/fusion/direct.h"
@@ -17,6 +19,7 @@ namespace mkb {
 namespace {
 
 constexpr size_t kCandidates = 32;
+constexpr Eigen::Index kCellsForAThread = 5000;
 // The encoder sees all of two schemas up to this many elements. Past it, it sees kEncodedInPart of them.
 constexpr int kEncodedInFull = 1200;
 constexpr size_t kEncodedInPart = 400;
@@ -30,20 +33,18 @@ std::vector<Pair> pick_candidates(int first, const std::vector<Scores>& rankings
   const auto target_count = static_cast<size_t>(rankings[0].cols());
   const size_t wanted = std::min(kCandidates, target_count);
   std::vector<Pair> pairs;
-  std::vector<std::vector<std::pair<float, int>>> orders(rankings.size());
+  std::vector<std::vector<std::vector<Scored>>> orders(rankings.size());
+  const size_t shares = rankings[0].size() > kCellsForAThread ? orders.size() : 1;
+  parallel_for(shares, [&](size_t share) {
+    for (size_t i = share; i < orders.size(); i += shares)
+      orders[i] = best_of_rows(rankings[i], wanted, i == 0 ? -2 : 0.01F);
+  });
   for (int row = 0; row < rankings[0].rows(); ++row) {
-    for (size_t i = 0; i < rankings.size(); ++i) {
-      orders[i].clear();
-      for (int t = 0; t < rankings[i].cols(); ++t) {
-        if (i == 0 || rankings[i](row, t) > 0.01F) orders[i].emplace_back(-rankings[i](row, t), t);
-      }
-      std::ranges::partial_sort(orders[i],
-                                orders[i].begin() + static_cast<ptrdiff_t>(std::min(wanted, orders[i].size())));
-    }
-    std::set<int> picked;
-    for (size_t rank = 0; picked.size() < wanted; ++rank) {
+    boost::container::flat_set<int> picked;
+    for (size_t rank = 0; rank < wanted && picked.size() < wanted; ++rank) {
       for (const auto& order : orders) {
-        if (rank < order.size() && picked.size() < wanted) picked.insert(order[rank].second);
+        const bool ranks = row < std::ssize(order) && rank < order[row].size();
+        if (ranks && picked.size() < wanted) picked.insert(order[row][rank].target);
       }
     }
     for (const int t : picked) pairs.push_back({first + row, t});
@@ -54,16 +55,19 @@ std::vector<Pair> pick_candidates(int first, const std::vector<Scores>& rankings
 // Raises the targets in the groups where the source element's siblings find their matches.
 Scores with_group_support(const MatchInput& input, int first, const Scores& scores) {
   const SchemaProfile& target = *input.target;
-  Scores best = Scores::Zero(scores.rows(), target.size() + 1);
-  for (int t = 0; t < target.size(); ++t)
-    best.col(target.parents[t] + 1) = best.col(target.parents[t] + 1).max(scores.col(t));
+  std::vector<int> groups = target.parents;  // numbered from 0
+  boost::unordered_flat_map<int, int> numbers;
+  for (int& group : groups) group = numbers.try_emplace(group, numbers.size()).first->second;
+  Scores best = Scores::Zero(scores.rows(), std::ssize(numbers));
+  for (int t = 0; t < target.size(); ++t) best.col(groups[t]) = best.col(groups[t]).max(scores.col(t));
   std::map<int, std::vector<int>> families;
   for (int row = 0; row < scores.rows(); ++row) families[input.source->parents[first + row]].push_back(row);
-  Scores raised = scores;
   for (const auto& [parent, rows] : families) {
     const Eigen::ArrayXf support = best(rows, Eigen::all).colwise().mean();
-    for (int t = 0; t < target.size(); ++t) raised(rows, t) += 2 * support[target.parents[t] + 1];
+    for (const int row : rows) best.row(row) = support;
   }
+  Scores raised(scores.rows(), scores.cols());
+  for (int t = 0; t < target.size(); ++t) raised.col(t) = scores.col(t) + 2 * best.col(groups[t]);
   return raised;
 }
 
@@ -90,14 +94,15 @@ Meaning encode_doubtful(const Encoder& encoder, const MatchInput& input, const W
     if (rows[s].size() > 1) by_lead.emplace_back(rows[s][1].first - rows[s][0].first, s);
   }
   std::ranges::sort(by_lead);
-  std::vector<int> sources;
+  std::set<int> sources;
   std::set<int> targets;
   for (const auto& [lead, s] : by_lead) {
     if (sources.size() + targets.size() >= kEncodedInPart) break;
-    sources.push_back(s);
+    sources.insert(s);
     for (const auto& [score, t] : rows[s]) targets.insert(t);
   }
-  return {encoder, input, wording, sources, std::vector(targets.begin(), targets.end())};
+  return {encoder, input, wording, std::vector(sources.begin(), sources.end()),
+          std::vector(targets.begin(), targets.end())};
 }
 
 // A signal that is the weighted mean of those of the named ones that are present.
@@ -178,7 +183,7 @@ void add_competition(Sheet& sheet) {
                            "aligned labels",
                            "content",
                            "meaning",
-                           "values to meaning",
+
                            "subject meaning",
                            "past content",
                            "past bayes",
@@ -256,7 +261,7 @@ Sheet gather_evidence(const MatchInput& input, const Encoder* encoder, StackingC
     if (!part.signals.empty()) sheet.append(std::exchange(part, {}));
   }
   if (encoder != nullptr && !in_full) meaning = encode_doubtful(*encoder, input, *wording, sheet);
-  meaning.add_signals(sheet, input);
+  meaning.add_signals(sheet, *input.target);
   add_competition(sheet);
   return sheet;
 }

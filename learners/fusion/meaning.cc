@@ -1,5 +1,8 @@
 #include "learners/fusion/meaning.h"
 
+#include "learners/encoder/layers.h"
+#include "schema/parallel.h"
+
 namespace mkb {
 namespace {
 
@@ -36,126 +39,118 @@ std::string whole_text(const std::vector<Text>& texts, int element, const Profil
 }  // namespace
 
 Meaning::Meaning(const Encoder& encoder, const MatchInput& input, const Wording& wording, std::span<const int> sources,
-                 std::span<const int> targets) {
+                 std::span<const int> targets)
+    : width_(static_cast<Eigen::Index>(encoder.dimensions())) {
   std::vector<Sentence> sentences;
   const auto place = [&](std::string text, int tokens) {
     sentences.push_back({std::move(text), tokens});
     return static_cast<int>(sentences.size()) - 1;
   };
-  const auto place_all = [&](const SchemaProfile& schema, const std::vector<Text>& texts,
-                             std::span<const int> elements) {
-    Places places(schema.size(), {-1, -1, -1});
+  const auto side_of = [&](const SchemaProfile& schema, const std::vector<Text>& texts, std::span<const int> elements) {
+    Side side{.places = {texts.size(), {-1, -1, -1}}, .encoded = {elements.begin(), elements.end()}};
     for (const int element : elements) {
       const Profile& profile = *schema.profiles[element];
-      auto& own = places[element];
+      auto& own = side.places[element];
       std::string name;
       add_words(texts[element].name, false, 0, name);
       own[kName] = place(name, kNameTokens);
-
       if (!profile.sample.empty() && !profile.numeric) own[kSample] = place(profile.sample, kSampleTokens);
       std::string whole = whole_text(texts, element, profile);
       own[kWhole] = whole == name ? own[kName] : place(std::move(whole), kWholeTokens);
     }
-    return places;
+    return side;
   };
-  sources_ = place_all(*input.source, wording.sources, sources);
-  targets_ = place_all(*input.target, wording.targets, targets);
-  vectors_ = Eigen::MatrixXf::Map(encoder.encode(sentences).data(), static_cast<Eigen::Index>(encoder.dimensions()),
-                                  std::ssize(sentences));
+  sources_ = side_of(*input.source, wording.sources, sources);
+  targets_ = side_of(*input.target, wording.targets, targets);
+  vectors_ = encoder.encode(sentences);
+  derive(*input.source, sources_);
+  derive(*input.target, targets_);
+}
+
+void Meaning::derive(const SchemaProfile& schema, Side& side) const {
+  const auto of = [&](int element, Aspect aspect) {
+    return Eigen::VectorXf::Map(vector_of(side, element, aspect), width_);
+  };
+  // What all of a schema's elements have in common, such as their subject or their style, tells none of them apart.
+  Eigen::VectorXf common = Eigen::VectorXf::Zero(width_);
+  boost::unordered_flat_map<int, int> groups;
+  side.columns = side.groups = std::vector(schema.size(), -1);
+  for (int column = 0; const int element : side.encoded) {
+    common += of(element, kWhole);
+    side.columns[element] = column++;
+    side.groups[element] = groups.try_emplace(schema.parents[element], groups.size()).first->second;
+  }
+  common *= 0.8F / static_cast<float>(side.encoded.size() + 4);
+  side.blended.resize(width_, std::ssize(side.encoded));
+  side.centred.resizeLike(side.blended);
+  side.subjects = side.centred_subjects = side.samples = Eigen::MatrixXf::Zero(width_, std::ssize(groups));
+  for (const int element : side.encoded) {
+    side.blended.col(side.columns[element]) = of(element, kName) + of(element, kWhole);
+    side.centred.col(side.columns[element]) = of(element, kWhole) - common;
+    side.subjects.col(side.groups[element]) += of(element, kWhole);
+    side.centred_subjects.col(side.groups[element]) += side.centred.col(side.columns[element]);
+    if (side.places[element][kSample] >= 0) side.samples.col(side.groups[element]) += of(element, kSample);
+  }
+  // A sum of nothing becomes NaN, and so abstains.
+  for (Eigen::MatrixXf* sums : {&side.blended, &side.centred, &side.subjects, &side.centred_subjects, &side.samples}) {
+    for (auto sum : sums->colwise()) sum *= 1 / std::sqrt(cosine(sum.data(), sum.data()));
+  }
+}
+
+const float* Meaning::vector_of(const Side& side, int element, Aspect aspect) const {
+  const bool known = element >= 0 && !side.places.empty() && side.places[element][aspect] >= 0;
+  return known ? &vectors_[side.places[element][aspect] * width_] : nullptr;
+}
+
+float Meaning::cosine(const float* a, const float* b) const {
+  return a == nullptr || b == nullptr || std::isnan(*a) || std::isnan(*b) ? kAbstain : dot_product(a, b, width_);
 }
 
 Scores Meaning::likeness(int first, int count, int target_count) const {
-  if (sources_.empty()) return Scores::Zero(count, target_count);
-  const auto blend = [&](const Places& places, int from, int size) {
-    Eigen::MatrixXf blended = Eigen::MatrixXf::Zero(vectors_.rows(), size);
-    for (int i = 0; i < size; ++i) {
-      const auto& own = places[from + i];
-      if (own[kName] >= 0) blended.col(i) = (vectors_.col(own[kName]) + vectors_.col(own[kWhole])).normalized();
+  Scores alike = Scores::Zero(count, target_count);
+  const auto from = std::ranges::lower_bound(sources_.encoded, first);
+  const auto to = std::ranges::lower_bound(sources_.encoded, first + count);
+  for (const int t : targets_.encoded) {
+    for (const int s : std::span(from, to)) {
+      alike(s - first, t) = dot_product(sources_.blended.col(sources_.columns[s]).data(),
+                                        targets_.blended.col(targets_.columns[t]).data(), width_);
     }
-    return blended;
-  };
-  return blend(sources_, first, count).transpose() * blend(targets_, 0, target_count);
+  }
+  return alike;
 }
 
-float Meaning::cosine(int source, Aspect own, int target, Aspect other) const {
-  if (sources_.empty() || source < 0 || target < 0) return kAbstain;
-  const int left = sources_[source][own];
-  const int right = targets_[target][other];
-  return left < 0 || right < 0 ? kAbstain : vectors_.col(left).dot(vectors_.col(right));
-}
-
-void Meaning::add_signals(Sheet& sheet, const MatchInput& input) const {
-  // What all of a schema's elements have in common, such as their subject or their style, tells none of them apart.
-  const auto centred = [&](const Places& places) {
-    Eigen::MatrixXf own = Eigen::MatrixXf::Zero(vectors_.rows(), std::ssize(places));
-    float count = 4;
-    for (Eigen::Index i = 0; i < own.cols(); ++i) {
-      if (places[i][kWhole] < 0) continue;
-      own.col(i) = vectors_.col(places[i][kWhole]);
-      ++count;
-    }
-    own.colwise() -= Eigen::VectorXf(0.8F * own.rowwise().sum() / count);
-    own.colwise().normalize();
-    return own;
+void Meaning::add_signals(Sheet& sheet, const SchemaProfile& target) const {
+  const auto column = [](const Eigen::MatrixXf& vectors, const std::vector<int>& places, int element) {
+    return places.empty() || places[element] < 0 ? nullptr : vectors.col(places[element]).data();
   };
-  const Eigen::MatrixXf left = centred(sources_);
-  const Eigen::MatrixXf right = centred(targets_);
-  sheet.add("centred meaning", Evidence::meaning, kRises, [&](int s, int t) {
-    return sources_.empty() || sources_[s][kWhole] < 0 || targets_[t][kWhole] < 0 ? kAbstain
-                                                                                  : left.col(s).dot(right.col(t));
-  });
-  const auto add = [&](std::string name, Aspect own, Aspect other) {
-    sheet.add(std::move(name), Evidence::meaning, kRises, [&](int s, int t) { return cosine(s, own, t, other); });
+  const auto add = [&](std::string name, auto source_vector, auto target_vector) {
+    sheet.add(std::move(name), Evidence::meaning, kRises,
+              [&](int s, int t) { return cosine(source_vector(s), target_vector(t)); });
   };
-  add("name meaning", kName, kName);
-  add("value meaning", kSample, kSample);
-  add("meaning", kWhole, kWhole);
-  add("values to meaning", kSample, kWhole);
-  add("name to meaning", kName, kWhole);
-  add("meaning to name", kWhole, kName);
-
-  add("values to name", kSample, kName);
-  add_subject_signals(sheet, input);
-}
-
-// What a table is about is told by all its columns together, and not by its name alone.
-void Meaning::add_subject_signals(Sheet& sheet, const MatchInput& input) const {
-  const auto sums = [&](const Places& places, const SchemaProfile& schema, Aspect aspect, bool centre) {
-    Eigen::MatrixXf subjects = Eigen::MatrixXf::Zero(vectors_.rows(), std::ssize(places) + 1);
-    Eigen::VectorXf mean = Eigen::VectorXf::Zero(vectors_.rows());
-    float count = 4;
-    for (size_t e = 0; e < places.size() && centre; ++e)
-      if (places[e][aspect] >= 0) {
-        mean += vectors_.col(places[e][aspect]);
-        ++count;
-      }
-    for (size_t e = 0; e < places.size(); ++e) {
-      if (places[e][aspect] >= 0)
-        subjects.col(schema.parents[e] + 1) += vectors_.col(places[e][aspect]) - mean * 0.8F / count;
-    }
-    for (auto subject : subjects.colwise()) subject.normalize();
-    return subjects;
+  const auto own = [&](const Side& side, Aspect aspect) {
+    return [&, aspect](int element) { return vector_of(side, element, aspect); };
   };
-  const auto add = [&](std::string name, Aspect own, Aspect other) {
-    const Eigen::MatrixXf subjects = sums(sources_, *input.source, own, false);
-    sheet.add(std::move(name), Evidence::meaning, kRises, [&](int s, int t) {
-      const int parent = input.target->parents[t];
-      const bool known = !sources_.empty() && sources_[s][kWhole] >= 0 && parent >= 0 && targets_[parent][other] >= 0;
-      const float value =
-          known ? subjects.col(input.source->parents[s] + 1).dot(vectors_.col(targets_[parent][other])) : 0;
-      return value != 0 ? value : kAbstain;
-    });
+  const auto centred = [&](const Side& side) {
+    return [&](int element) { return column(side.centred, side.columns, element); };
   };
-  add("subject meaning", kWhole, kWhole);
-  add("subject values", kSample, kName);
+  add("centred meaning", centred(sources_), centred(targets_));
+  add("name meaning", own(sources_, kName), own(targets_, kName));
+  add("value meaning", own(sources_, kSample), own(targets_, kSample));
+  add("meaning", own(sources_, kWhole), own(targets_, kWhole));
+  add("name to meaning", own(sources_, kName), own(targets_, kWhole));
+  add("meaning to name", own(sources_, kWhole), own(targets_, kName));
+  add("values to name", own(sources_, kSample), own(targets_, kName));
 
-  const Eigen::MatrixXf left = sums(sources_, *input.source, kWhole, false);
-  const Eigen::MatrixXf right = sums(targets_, *input.target, kWhole, true);
-  sheet.add("group meaning", Evidence::meaning, kRises, [&](int s, int t) {
-    const int parent = input.target->parents[t];
-    return sources_.empty() || parent < 0 ? kAbstain
-                                          : left.col(input.source->parents[s] + 1).dot(right.col(parent + 1));
-  });
+  // What a table is about is told by all its columns together, and not by its name alone.
+  const auto subject = [&](int s) { return column(sources_.subjects, sources_.groups, s); };
+  const auto parent = [&](Aspect aspect) {
+    return [&, aspect](int t) { return vector_of(targets_, target.parents[t], aspect); };
+  };
+  add("subject meaning", subject, parent(kWhole));
+  add(
+      "subject values", [&](int s) { return column(sources_.samples, sources_.groups, s); }, parent(kName));
+  add("group meaning", subject,
+      [&](int t) { return target.parents[t] < 0 ? nullptr : column(targets_.centred_subjects, targets_.groups, t); });
 }
 
 }  // namespace mkb

@@ -3,10 +3,13 @@
 #include <algorithm>
 #include <cmath>
 
+#include "learners/best.h"
+
 namespace mkb {
 namespace {
 
 constexpr float kVoteSharpness = 14;
+constexpr size_t kFavourites = 4;
 constexpr size_t kSettlingPrecedents = 4;
 
 }  // namespace
@@ -104,27 +107,20 @@ void Recall::add_signals(Sheet& sheet, const Block& block) const {
   add_if_used("votes", block.votes);
   add_if_used("lsd", block.lsd);
   // What speaks for one target speaks a little for those that are named like it, and for its siblings.
-  constexpr size_t kFavourites = 4;
-  std::vector<std::vector<std::pair<float, int>>> favourites(block.votes.rows());
-  for (int row = 0; row < block.votes.rows(); ++row) {
-    auto& best = favourites[row];
-    for (int t = 0; t < other; ++t) {
-      if (users_[t] > 0) best.emplace_back(std::sqrt(block.votes(row, t)) * block.alike(row, t), t);
-    }
-    std::ranges::sort(best, std::greater());
-    best.resize(std::min(best.size(), kFavourites));
-  }
+
+  const auto favourites =
+      best_of_rows((block.votes.sqrt() * block.alike).leftCols(size() == 0 ? 0 : other), kFavourites);
   const SchemaProfile& target = *input_.target;
   add("analogy", kRises, [&](int row, int t) {
     float best = 0;
-    for (const auto& [score, like] : favourites[row]) {
+    for (const auto [like, score] : favourites[row]) {
       best = std::max(best, score * affinity(target.profiles[t]->bags[kWords], target.profiles[like]->bags[kWords]));
     }
     return best;
   });
   add("kin", kRises, [&](int row, int t) {
     float best = 0;
-    for (const auto& [score, like] : favourites[row])
+    for (const auto [like, score] : favourites[row])
       best = std::max(best, target.parents[t] == target.parents[like] ? score : 0);
     return target.parents[t] < 0 ? kAbstain : best;
   });

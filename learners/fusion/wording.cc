@@ -64,12 +64,6 @@ std::vector<Text> read_texts(const SchemaProfile& schema, const DomainSynonyms& 
   return texts;
 }
 
-float best_for(const Word& word, std::span<const Word> phrase) {
-  float best = 0;
-  for (const Word& other : phrase) best = std::max(best, word_similarity(word, other));
-  return best;
-}
-
 // A weighted mean that is NaN until something is added.
 struct Share {
   float sum = 0, total = 0;

@@ -36,7 +36,7 @@ void rank_as_the_paper(const MatchInput& input, const Learnt& learnt, const Matc
           beliefs(learnt.weights, predict_all({.items = run, .background = targets, .types = input.types}, targets));
       scores = (scores + (forth + back.transpose()) / 2) / (interpret ? 2 : 1);
     }
-    ranking.take(first, scores);
+    ranking.take(first, std::move(scores));
   });
   if (options.method == Method::mkb) std::ranges::fill(ranking.bars, 0.1F);
   if (!interpret) return;
@@ -132,7 +132,7 @@ void rank_by_fusion(const MatchInput& input, const Learnt& learnt, const Calibra
   for (int s = 0; s < input.source->size(); ++s) {
     Scores row = Scores::Zero(1, input.target->size());
     for (const auto& [t, score] : rows[s]) all.push_back(row(0, t) = std::min(score, 1.0F));
-    ranking.take(s, row);
+    ranking.take(s, std::move(row));
   }
   ranking.further_target_bar = best_f1_bar(std::move(all));
   std::ranges::fill(ranking.bars, ranking.further_target_bar);

@@ -6,6 +6,7 @@ namespace mkb {
 namespace {
 
 constexpr size_t kLeastKept = 32;
+constexpr float kRejected = -1;
 constexpr float kUsualBar = 0.3F;
 
 }  // namespace
@@ -19,26 +20,30 @@ Ranking::Ranking(const MatchInput& input, const MatchOptions& options, std::set<
       constrained_(std::move(constrained)),
       own_(input.history.own.get()) {}
 
-void Ranking::take(int first, const Scores& scores) {
-  const auto order = [](Scored scored) { return std::pair(-scored.score, scored.target); };
-  std::vector<Scored> all;
-  for (int row = 0; row < scores.rows(); ++row) {
-    const int source = first + row;
-    all.clear();
-    for (int target = 0; target < target_count_; ++target) {
-      if (own_ != nullptr && std::ranges::binary_search(own_->rejected, Pair{source, target})) continue;
-      all.push_back({target, scores(row, target)});
-      if (!matrix.empty()) matrix[static_cast<size_t>(source) * target_count_ + target] = scores(row, target);
+void Ranking::take(int first, Scores scores) {
+  const auto count = static_cast<int>(scores.rows());
+  if (own_ != nullptr) {
+    const auto& rejected = own_->rejected;
+    for (auto at = std::ranges::lower_bound(rejected, Pair{first, 0});
+         at != rejected.end() && at->source < first + count; ++at) {
+      scores(at->source - first, at->target) = kRejected;
     }
-    const auto cut = all.begin() + static_cast<ptrdiff_t>(std::min(kept_, all.size()));
-    std::ranges::partial_sort(all, cut, {}, order);
-    rows[source].assign(all.begin(), cut);
-    if (!constrained_.empty()) {
-      std::copy_if(cut, all.end(), std::back_inserter(rows[source]),
-                   [&](Scored s) { return constrained_.contains(s.target); });
-      std::ranges::sort(rows[source], {}, order);
+  }
+  const auto of_targets = scores.leftCols(target_count_);
+  if (!matrix.empty()) {
+    Scores::Map(&matrix[static_cast<size_t>(first) * target_count_], target_count_, count) =
+        of_targets.transpose().max(0);
+  }
+  std::ranges::move(best_of_rows(of_targets, kept_, kRejected), rows.begin() + first);
+  for (int row = 0; row < count; ++row) {
+    std::vector<Scored>& best = rows[first + row];
+    const auto kept = std::ssize(best);
+    for (const int target : constrained_) {
+      const Scored scored{target, scores(row, target)};
+      if (scored.score > kRejected && ranks_before(best[kept - 1], scored)) best.push_back(scored);
     }
-    if (scores.cols() > target_count_) bars[source] = scores(row, target_count_);
+    std::sort(best.begin() + kept, best.end(), ranks_before);
+    if (scores.cols() > target_count_) bars[first + row] = scores(row, target_count_);
   }
 }
 

@@ -4,22 +4,18 @@
 #include <functional>
 #include <set>
 
+#include "learners/best.h"
 #include "learners/history.h"
 #include "schema/match.h"
 
 namespace mkb {
-
-struct Scored {
-  int target;
-  float score;
-};
 
 struct Ranking {
   // `constrained` are the targets that constraints name: every row keeps them, so that the handler can use them.
   Ranking(const MatchInput& input, const MatchOptions& options, std::set<int> constrained);
 
   // Keeps the best of a run of rows; a last column beyond the targets' is OTHER. Runs may be taken at the same time.
-  void take(int first, const Scores& scores);
+  void take(int first, Scores scores);
 
   std::vector<std::vector<Scored>> rows;  // best first, without the pairs that were rejected
   std::vector<float> bars;                // for each row, the score of matching nothing

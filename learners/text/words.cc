@@ -184,7 +184,9 @@ Phrase read_prose(std::string_view text, size_t limit) {
 float word_similarity(const Word& a, const Word& b) {
   if (a.stem == b.stem) return 1;
   float best = 0;
-  if ((a.sense_bits & b.sense_bits) != 0) {
+  uint64_t common = 0;
+  for (size_t i = 0; i < a.sense_bits.size(); ++i) common |= a.sense_bits[i] & b.sense_bits[i];
+  if (common != 0) {
     for (const Sense& one : a.senses) {
       for (const Sense& other : b.senses) {
         if (one.id == other.id) best = std::max(best, std::min(one.strength, other.strength));
@@ -194,6 +196,13 @@ float word_similarity(const Word& a, const Word& b) {
   if (a.text[0] >= 'a' && a.text[0] == b.text[0]) {
     best = std::max(best, a.text.size() < b.text.size() ? shortening(a.text, b.text) : shortening(b.text, a.text));
   }
+  return best;
+}
+
+[[gnu::flatten]] float best_for(const Word& word, std::span<const Word> phrase) {
+  float best = 0;
+  for (auto other = phrase.begin(); other != phrase.end() && best < 1; ++other)
+    best = std::max(best, word_similarity(word, *other));
   return best;
 }
 

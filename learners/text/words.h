@@ -16,12 +16,12 @@ struct Word {
   std::string doubtful;  // the token that it was read from, if that may well mean something else
   float weight = 1;      // less for function words and stray letters
   boost::container::small_vector<Sense, 8> senses;
-  uint64_t sense_bits = 0;  // two words with no bit in common share no sense
+  std::array<uint64_t, 8> sense_bits{};  // two words with no bit in common share no sense
   std::span<const Contrast> contrasts;
 
   void add(Sense sense) {
     senses.push_back(sense);
-    sense_bits |= uint64_t{1} << sense.id % 64;
+    sense_bits[sense.id / 64 % sense_bits.size()] |= uint64_t{1} << sense.id % 64;
   }
 };
 
@@ -38,6 +38,9 @@ Phrase read_prose(std::string_view text, size_t limit);
 
 // From 0 to 1.
 float word_similarity(const Word& a, const Word& b);
+
+// The similarity of the likest word in the phrase.
+float best_for(const Word& word, std::span<const Word> phrase);
 
 // Whether they take different sides of a set of qualifiers, or are different numbers.
 bool are_opposed(const Word& a, const Word& b);

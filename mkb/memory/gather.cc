@@ -9,6 +9,7 @@ namespace {
 
 constexpr size_t kRecalledElements = 2600;
 constexpr size_t kMostRecalled = 120;
+constexpr size_t kLinksReadInFull = 300;
 constexpr size_t kLeastRecalled = 4;  // links, however large
 constexpr size_t kStackedElements = 600;
 constexpr size_t kMostStacked = 12;
@@ -32,6 +33,24 @@ std::vector<Neighbour> neighbours_of(const Stored* schema, const Link* but = nul
       if (link.get() == but) continue;
       found.push_back({&link, (link->source == schema->profile ? link->target : link->source).get()});
       break;
+    }
+  }
+  return found;
+}
+
+// All of a hub's links or, of very many, some and those of the schemas that the index finds most like `schema`.
+std::vector<Neighbour> neighbours_like(const Corpus& corpus, const Stored* hub, const Link* but,
+                                       const SchemaProfile& schema) {
+  if (hub == nullptr || hub->copies.size() <= kLinksReadInFull) return neighbours_of(hub, but);
+  std::vector<Neighbour> found = neighbours_of(hub, but, kMostRecalled / 2);
+  boost::unordered_flat_set<uint64_t> taken;
+  for (const Neighbour& neighbour : found) taken.insert((*neighbour.link)->fingerprint);
+  for (const Stored* alike : corpus.schemas_like(schema, Corpus::Among::mapped, kLinksReadInFull)) {
+    for (const Stored::LinksById* links : {&alike->outgoing, &alike->incoming}) {
+      const auto link = links->find(hub->profile->id);
+      if (link == links->end() || link->second.get() == but || !taken.insert(link->second->fingerprint).second)
+        continue;
+      found.push_back({&link->second, alike->profile.get()});
     }
   }
   return found;
@@ -120,8 +139,9 @@ MatchInput gather_input(const Corpus& corpus, std::shared_ptr<const SchemaProfil
     history.own = stored_source->outgoing.at(input.target->id);
   }
   std::vector<Neighbour> of_source =
-      neighbours_of(as_new == AsNew::neither ? stored_source : nullptr, history.own.get());
-  std::vector<Neighbour> of_target = neighbours_of(as_new != AsNew::both ? stored_target : nullptr, history.own.get());
+      neighbours_like(corpus, as_new == AsNew::neither ? stored_source : nullptr, history.own.get(), *input.target);
+  std::vector<Neighbour> of_target =
+      neighbours_like(corpus, as_new != AsNew::both ? stored_target : nullptr, history.own.get(), *input.source);
   std::erase_if(of_source, [&](const Neighbour& neighbour) { return neighbour.far == input.target.get(); });
   history.target_sample = take_first(of_target, kStackedElements, kMostStacked);
   history.of_source = likest(std::move(of_source), *input.target);
