@@ -3,6 +3,7 @@
 #include <Eigen/Cholesky>
 #include <algorithm>
 #include <cmath>
+#include <ranges>
 
 namespace mkb {
 namespace {
@@ -11,7 +12,8 @@ constexpr double kLessonUnit = 1 << 20;
 constexpr float kMetaGain = 0.55F;
 constexpr float kMetaBias = -3.5F;
 constexpr float kRejectionWeight = 3;
-constexpr size_t kLessonCells = 500'000;  // scores held at once
+constexpr size_t kLessonCells = 200'000;  // scores held at once
+constexpr size_t kMostNegatives = 800;    // of two large schemas, this many elements stand for all
 
 using Curvature = Eigen::Matrix<float, kMetaInputs, kMetaInputs>;
 
@@ -103,25 +105,36 @@ std::map<int, Lesson> lessons_of(const Link& link, bool source_side) {
       verdicts[source_side ? source : target][source_side ? target : source] = matches;
     }
   }
-  std::vector<Item> queries = far.items();
-  std::ranges::copy(near.items(), std::back_inserter(queries));
+  // The far schema's elements are numbered first, and then the near one's.
+  const int total = far.size() + near.size();
+  const int stride = 1 + total / static_cast<int>(kMostNegatives);
 
   std::map<int, Lesson> lessons;
   for (auto next = verdicts.begin(); next != verdicts.end();) {
     auto verdict = next;
     std::vector<Item> pupils;
-    for (; next != verdicts.end() && pupils.size() * queries.size() < kLessonCells; ++next) {
+    std::vector<int> asked;
+    for (int number = 0; number < total; number += stride) asked.push_back(number);
+    for (; next != verdicts.end() && pupils.size() * asked.size() < kLessonCells; ++next) {
       pupils.push_back(near.item(next->first));
+      asked.push_back(far.size() + next->first);
+      std::ranges::copy(next->second | std::views::keys, std::back_inserter(asked));
     }
+    std::ranges::sort(asked);
+    asked.erase(std::ranges::unique(asked).begin(), asked.end());
+    std::vector<Item> queries(asked.size());
+    std::ranges::transform(asked, queries.begin(), [&](int number) {
+      return number < far.size() ? far.item(number) : near.item(number - far.size());
+    });
     const Predictions predictions = predict_all({.items = pupils, .background = queries}, queries);
     const Scores usual = beliefs(usual_meta_weights(), predictions);
     for (int pupil = 0; verdict != next; ++verdict, ++pupil) {
       MetaVector gradient = MetaVector::Zero();
       Curvature curvature = Curvature::Zero();
       for (int query = 0; query < usual.rows(); ++query) {
-        const auto decided = verdict->second.find(query);
+        const auto decided = verdict->second.find(asked[query]);
         const bool judged = decided != verdict->second.end();
-        const bool positive = judged ? decided->second : query == far.size() + verdict->first;
+        const bool positive = judged ? decided->second : asked[query] == far.size() + verdict->first;
         const float believed = usual(query, pupil);
         if (!judged && believed < 0.1F) continue;
         const float weight = judged && !positive ? kRejectionWeight : 1;

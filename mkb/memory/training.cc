@@ -16,6 +16,7 @@ constexpr size_t kMostGroups = 24;
 constexpr size_t kTrialsOfGroup = 80;
 constexpr size_t kTrialElementsOfGroup = 1500;
 constexpr size_t kTrialElements = 8000;
+constexpr size_t kMostTrialCells = 25'000'000;
 constexpr size_t kCurveTrials = 6;
 // Trials with look-alikes share their schemas, as two new schemas do not, so they are believed less.
 constexpr std::array<float, kFootingCount> kShippedPairs = {30, 30, 120};
@@ -79,7 +80,8 @@ TrainingPlan::Group plan_group(const Corpus& corpus, Links links, size_t most_el
   size_t elements = 0;
   for (const auto& link : links) {
     group.targets.push_back(hash_text(link->target->id));
-    if (taken == kTrialsOfGroup || elements > most_elements) continue;
+    const bool too_large = link->source->paths.size() * link->target->paths.size() > kMostTrialCells;
+    if (taken == kTrialsOfGroup || elements > most_elements || too_large) continue;
     ++taken;
     elements += link->source->size();
     const auto is_copy = [&](const auto& other) { return other->fingerprint == link->fingerprint; };
