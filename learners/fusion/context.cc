@@ -13,7 +13,7 @@
 namespace mkb {
 namespace {
 
-constexpr size_t kShortlist = 12;
+constexpr size_t kShortlist = 20;
 constexpr float kHarmless = -4;       // the log-odds of a rival that takes nothing away
 constexpr float kUsualValues = 0.5F;  // the least score of values that are like those mapped to a target before
 constexpr float kPlain = 3;           // past these log-odds, more of the same evidence hardly makes a pair surer

@@ -145,6 +145,15 @@ void set_history_aside(Sheet& sheet) {
   }
 }
 
+// What people confirmed for such elements before overrules what is usually so: some do map "fax" to "phone".
+void lift_vetoes(Sheet& sheet) {
+  const auto &namesakes = sheet["namesakes for"].values, &chains = sheet["chains"].values;
+  for (Signal& signal : sheet.signals) {
+    if (signal.name != "opposites" && signal.name != "wrong kind") continue;
+    for (size_t i = 0; i < signal.values.size(); ++i) signal.values[i] *= namesakes[i] > 0 || chains[i] > 0 ? 0 : 1;
+  }
+}
+
 void add_competition(Sheet& sheet) {
   add_blend(sheet, "all wording", Evidence::name,
             {{"aligned names", 1},
@@ -262,6 +271,7 @@ Sheet gather_evidence(const MatchInput& input, const Encoder* encoder, StackingC
   }
   if (encoder != nullptr && !in_full) meaning = encode_doubtful(*encoder, input, *wording, sheet);
   meaning.add_signals(sheet, *input.target);
+  lift_vetoes(sheet);
   add_competition(sheet);
   return sheet;
 }

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <boost/container/static_vector.hpp>
 #include <cmath>
-#include <ranges>
 
 #include "learners/text/tokens.h"
 #include "schema/parallel.h"
@@ -144,21 +143,25 @@ Phrases path_phrases(const Text& text, const std::vector<Text>& schema) {
 
 // Whether two names are the same but for opposed words or other numbers: "bill to city" and "ship to city".
 bool differ_only_in_side(std::span<const Phrase* const> a, std::span<const Phrase* const> b) {
-  bool opposed = false;
-  for (const auto& [own, other] : {std::pair(a, b), std::pair(b, a)}) {
-    for (const Word& word :
-         own | std::views::transform([](const Phrase* phrase) { return std::span(*phrase); }) | std::views::join) {
-      if (is_function_word(word.text)) continue;
-      const auto found_in = [&](const Phrase* phrase) { return best_for(word, *phrase) >= 0.8F; };
-      if (std::ranges::any_of(other, found_in)) continue;
-      const auto opposed_in = [&](const Phrase* phrase) {
-        return std::ranges::any_of(*phrase, [&](const Word& theirs) { return are_opposed(word, theirs); });
-      };
-      if (std::ranges::none_of(other, opposed_in)) return false;
-      opposed = true;
+  using Words = boost::container::small_vector<const Word*, 8>;
+  const auto missing = [](std::span<const Phrase* const> own, std::span<const Phrase* const> other) {
+    Words words;
+    for (const Phrase* phrase : own) {
+      for (const Word& word : *phrase) {
+        const auto found_in = [&](const Phrase* theirs) { return best_for(word, *theirs) >= 0.8F; };
+        if (!is_function_word(word.text) && std::ranges::none_of(other, found_in)) words.push_back(&word);
+      }
     }
-  }
-  return opposed;
+    return words;
+  };
+  const auto all_opposed = [](const Words& own, const Words& other) {
+    return std::ranges::all_of(own, [&](const Word* word) {
+      return std::ranges::any_of(other, [&](const Word* theirs) { return are_opposed(*word, *theirs); });
+    });
+  };
+  const Words left = missing(a, b);
+  const Words right = missing(b, a);
+  return !left.empty() && all_opposed(left, right) && all_opposed(right, left);
 }
 
 // Either name may take in its parent's, so that /BillTo/City meets both /ShipTo/City and /ship_city.

@@ -82,7 +82,8 @@ void rank_as_lsd(const MatchInput& input, const Learnt& learnt, const Stacking& 
   ranking.nesting_cost = 0.3F;
 }
 
-// The score down to which proposing pairs raises the expected F1.
+// The score down to which proposing pairs raises the expected F1. That is half of the best F1 if the probabilities are
+// exact; a little less does better on new domains.
 float best_f1_bar(std::vector<float> probabilities) {
   const float expected_pairs = std::reduce(probabilities.begin(), probabilities.end());
   std::erase_if(probabilities, [](float p) { return p < 0.1F; });
@@ -93,7 +94,7 @@ float best_f1_bar(std::vector<float> probabilities) {
     right += probabilities[i];
     best = std::max(best, 2 * right / (static_cast<float>(i + 1) + expected_pairs));
   }
-  return std::max(best / 2, 0.15F);
+  return std::max(0.44F * best, 0.15F);
 }
 
 void rank_by_fusion(const MatchInput& input, const Learnt& learnt, const Calibration& calibration, double precision,
@@ -136,7 +137,7 @@ void rank_by_fusion(const MatchInput& input, const Learnt& learnt, const Calibra
   }
   ranking.further_target_bar = best_f1_bar(std::move(all));
   std::ranges::fill(ranking.bars, ranking.further_target_bar);
-  ranking.repeat_cost = 0.25F;
+  ranking.repeat_cost = 0.4F;
   ranking.crowd_cost = 3;
   ranking.explain = [fusion = std::move(fusion), carried = std::move(carried)](Pair pair, Explanation& explanation) {
     explanation.evidence = fusion.shares(pair);

@@ -34,6 +34,9 @@ class Matcher {
   // The fused matcher's view of the pairs, before calibration.
   Fusion fuse(const MatchInput& input) const;
 
+  // Does now what the next match onto this target would have to do first, whatever its source.
+  void warm_up(const MatchInput& input) const { stackings_.get(input, LearnerChoice().set()); }
+
   const Encoder* encoder() const { return encoder_.get(); }
   const FusionModel& model() const { return model_; }
 

@@ -17,6 +17,7 @@ constexpr size_t kTrialsOfGroup = 80;
 constexpr size_t kTrialElementsOfGroup = 1500;
 constexpr size_t kTrialElements = 8000;
 constexpr size_t kMostTrialCells = 25'000'000;
+constexpr size_t kWarmedTargets = 12;
 constexpr size_t kCurveTrials = 6;
 // Trials with look-alikes share their schemas, as two new schemas do not, so they are believed less.
 constexpr std::array<float, kFootingCount> kShippedPairs = {30, 30, 120};
@@ -51,6 +52,20 @@ std::vector<Links> related_links(const Corpus& corpus) {
   std::ranges::stable_sort(groups, std::greater(), &Links::size);
   groups.resize(std::min(groups.size(), kMostGroups));
   return groups;
+}
+
+std::vector<MatchInput> busiest_targets(const Corpus& corpus) {
+  std::vector<const Stored*> targets;
+  for (const auto& [id, schema] : corpus.schemas()) {
+    if (schema.copies.size() > 1) targets.push_back(&schema);
+  }
+  const auto busiest = std::span(targets).first(std::min(targets.size(), kWarmedTargets));
+  std::ranges::partial_sort(targets, targets.begin() + std::ssize(busiest), std::greater(),
+                            [](const Stored* schema) { return schema->copies.size(); });
+  std::vector<MatchInput> inputs;
+  for (const Stored* target : busiest)
+    inputs.push_back(gather_input(corpus, target->profile, target->profile, AsNew::source));
+  return inputs;
 }
 
 TypeTable fit_types(const TrainingPlan& plan) {
@@ -211,6 +226,7 @@ TrainingPlan plan_training(const Corpus& corpus) {
       }
     }
   }
+  plan.busiest = busiest_targets(corpus);
   std::vector<Links> groups = related_links(corpus);
   for (Links& links : groups)
     plan.groups.push_back(
@@ -221,7 +237,7 @@ TrainingPlan plan_training(const Corpus& corpus) {
 std::optional<Training> run_training(const TrainingPlan& plan, const Matcher& matcher, const Progress& progress) {
   Training training{.weights = plan.lessons.weights(usual_meta_weights(), kGlobalShrinkage), .types = fit_types(plan)};
   const Curve curve(plan);
-  size_t steps = 1 + curve.sizes.size() * curve.trials.size();
+  size_t steps = 1 + plan.busiest.size() + curve.sizes.size() * curve.trials.size();
   for (const TrainingPlan::Group& group : plan.groups) {
     for (const auto& trials : group.trials) steps += trials.size();
   }
@@ -238,6 +254,10 @@ std::optional<Training> run_training(const TrainingPlan& plan, const Matcher& ma
     const std::optional<AccuracyPoint> point = measure_accuracy(curve, known, matcher, go_on);
     if (!point) return {};
     training.accuracy.push_back(*point);
+  }
+  for (const MatchInput& input : plan.busiest) {
+    if (!go_on()) return {};
+    matcher.warm_up(input);
   }
   return go_on() ? std::optional(std::move(training)) : std::nullopt;
 }

@@ -37,6 +37,7 @@ struct TrainingPlan {
   Lesson lessons;
   std::array<std::array<double, kTypeCount>, kTypeCount> type_pairs{};
   std::vector<Group> groups;
+  std::vector<MatchInput> busiest;  // a match onto each of the targets with the most mappings
 };
 
 TrainingPlan plan_training(const Corpus& corpus);
