@@ -9,7 +9,8 @@ namespace {
 constexpr size_t kCopiesRead = 4;  // of an entry's mapped elements
 constexpr size_t kPartnersRead = 6;
 constexpr float kShrinkage = 10;
-constexpr float kSharpness = 0.8F;
+constexpr float kSharpness = 0.5F;
+constexpr float kUnmappedShare = 0.5F;  // an ensemble that no mapping has taught is believed less
 constexpr float kLeastBelief = 0.03F;
 constexpr size_t kElementsForAThread = 16;
 
@@ -62,7 +63,9 @@ class Interpreter {
     }
     // A belief that is far below the best says more about what the element is not.
     const float best = std::ranges::max(beliefs, {}, &Beliefs::value_type::second).second;
-    for (auto& [entry, strength] : beliefs) strength = sigmoid(strength) * std::exp(kSharpness * (strength - best));
+    for (auto& [entry, strength] : beliefs)
+      strength =
+          (entry->mapped.empty() ? kUnmappedShare : 1) * sigmoid(strength) * std::exp(kSharpness * (strength - best));
     std::erase_if(beliefs, [](const auto& belief) { return !(belief.second >= kLeastBelief); });
     return beliefs;
   }
@@ -114,11 +117,17 @@ Interpretations interpret(const Corpus& corpus, const MatchInput& input, const M
       vectors[i].push_back({at->second, strength});
     }
   }
-  // An element of the two schemas is known for sure to be itself, and whatever it is mapped to.
+  // An element of the two schemas is known for sure to be itself, and whatever it is mapped to. The other elements of
+  // its schema are then negative examples of those.
+  std::vector<Interpretation> certain(vectors.size());
+  std::vector<std::array<bool, 2>> taken(entries.size());  // by the source, and by the target
   for (uint32_t dimension = 0; dimension < entries.size(); ++dimension) {
     const auto mark = [&](Place place) {
-      if (place.schema->profile == input.source) vectors[place.element].push_back({dimension, 1});
-      if (place.schema->profile == input.target) vectors[source_count + place.element].push_back({dimension, 1});
+      for (const int side : {0, 1}) {
+        if (place.schema->profile != (side == 0 ? input.source : input.target)) continue;
+        certain[side * source_count + place.element].push_back({dimension, 1});
+        taken[dimension][side] = true;
+      }
     };
     const auto& mapped = entries[dimension]->mapped;
     for (const Place copy : std::span(mapped).first(std::min(mapped.size(), kCopiesRead))) {
@@ -129,7 +138,11 @@ Interpretations interpret(const Corpus& corpus, const MatchInput& input, const M
     const Place place = *interpreter.representative(*entries[dimension]);
     result.dimensions.emplace_back(place.schema->profile, place.element);
   }
-  std::ranges::for_each(vectors, settle);
+  for (int i = 0; i < std::ssize(vectors); ++i) {
+    std::erase_if(vectors[i], [&](Belief belief) { return taken[belief.dimension][i < source_count ? 0 : 1]; });
+    std::ranges::copy(certain[i], std::back_inserter(vectors[i]));
+    settle(vectors[i]);
+  }
   result.sources.assign(vectors.begin(), vectors.begin() + source_count);
   result.targets.assign(vectors.begin() + source_count, vectors.end());
   return result;
