@@ -10,7 +10,7 @@ namespace {
 
 constexpr float kVoteSharpness = 14;
 constexpr size_t kFavourites = 4;
-constexpr size_t kSettlingPrecedents = 4;
+constexpr size_t kSettlingPrecedents = 2;
 
 }  // namespace
 
@@ -47,8 +47,10 @@ std::span<const int> Recall::namesakes(int source) const {
 
 bool Recall::settles(int source) const {
   const auto known = namesakes(source);
-  return known.size() >= kSettlingPrecedents &&
-         std::ranges::all_of(known, [&](int item) { return training_.labels[item] == training_.labels[known[0]]; });
+  if (known.size() < kSettlingPrecedents) return false;
+  const auto agreeing =
+      std::ranges::count_if(known, [&](int item) { return training_.labels[item] == training_.labels[known[0]]; });
+  return 5 * agreeing >= 4 * std::ssize(known);
 }
 
 Recall::Block Recall::recall(std::span<const Item> source, int first, int count) const {

@@ -25,7 +25,7 @@ class Recall {
   Block recall(std::span<const Item> source, int first, int count) const;
   void add_signals(Sheet& sheet, const Block& block) const;
 
-  // Whether many elements of this name were all decided alike, so that the encoder need not look at it.
+  // Whether several elements of this name were decided, nearly all alike, so that the encoder need not look at it.
   bool settles(int source) const;
 
   size_t size() const { return training_.items.size(); }
