@@ -256,21 +256,26 @@ Sheet gather_evidence(const MatchInput& input, const Encoder* encoder, StackingC
     Sheet& sheet = parts[first];
     sheet.pairs = pick_candidates(first, rankings);
     Sheet worded{sheet.pairs};
+    Sheet encoded{sheet.pairs};
     in_parallel([&] { wording->add_signals(worded); },
                 [&] {
                   add_direct_signals(sheet, input, first, direct);
                   recall.add_signals(sheet, past);
                   bridges->add_signals(sheet, first, interpreted);
+                },
+                [&] {
+                  if (in_full) meaning.add_signals(encoded, *input.target);
                 });
     std::ranges::move(worded.signals, std::back_inserter(sheet.signals));
     sheet.add("likeness", Evidence::name, kRises, [&](int s, int t) { return alike(s - first, t); });
+    if (in_full) std::ranges::move(encoded.signals, std::back_inserter(sheet.signals));
   });
   Sheet sheet = std::move(parts[0]);
   for (Sheet& part : std::span(parts).subspan(1)) {
     if (!part.signals.empty()) sheet.append(std::exchange(part, {}));
   }
   if (encoder != nullptr && !in_full) meaning = encode_doubtful(*encoder, input, *wording, sheet);
-  meaning.add_signals(sheet, *input.target);
+  if (!in_full) meaning.add_signals(sheet, *input.target);
   lift_vetoes(sheet);
   add_competition(sheet);
   return sheet;

@@ -63,8 +63,7 @@ Meaning::Meaning(const Encoder& encoder, const MatchInput& input, const Wording&
   sources_ = side_of(*input.source, wording.sources, sources);
   targets_ = side_of(*input.target, wording.targets, targets);
   vectors_ = encoder.encode(sentences);
-  derive(*input.source, sources_);
-  derive(*input.target, targets_);
+  in_parallel([&] { derive(*input.target, targets_); }, [&] { derive(*input.source, sources_); });
 }
 
 void Meaning::derive(const SchemaProfile& schema, Side& side) const {

@@ -4,8 +4,8 @@
 #include <boost/container/static_vector.hpp>
 #include <cmath>
 
+#include "learners/blocks.h"
 #include "learners/text/tokens.h"
-#include "schema/parallel.h"
 #include "schema/path.h"
 
 namespace mkb {
@@ -13,6 +13,7 @@ namespace {
 
 constexpr size_t kMostAncestors = 4;
 constexpr size_t kMostBorrowed = 4;
+constexpr size_t kTextsForAThread = 64;
 constexpr size_t kPairsForAThread = 200;
 constexpr size_t kMostDescriptionWords = 16;
 
@@ -38,7 +39,7 @@ bool says_little(const Word& word) {
 std::vector<Text> read_texts(const SchemaProfile& schema, const DomainSynonyms& synonyms) {
   const bool one_root = std::ranges::count(schema.parents, -1) == 1;
   std::vector<Text> texts(schema.size());
-  for (int element = 0; element < schema.size(); ++element) {
+  const auto read = [&](int element) {
     Text& text = texts[element];
     const auto tokens = name_tokens(path_name(schema.paths[element]));
     text.name = read_name(tokens);
@@ -50,7 +51,8 @@ std::vector<Text> read_texts(const SchemaProfile& schema, const DomainSynonyms& 
          above = schema.parents[above]) {
       text.ancestors.push_back(above);
     }
-  }
+  };
+  parallel_in_runs(texts.size(), kTextsForAThread, read);
   weigh_by_rarity(texts, &Text::name);
   weigh_by_rarity(texts, &Text::description);
   for (Text& text : texts) {
@@ -198,18 +200,12 @@ struct Alignment {
 
 }  // namespace
 
-Wording::Wording(const MatchInput& input, const DomainSynonyms& synonyms) {
-  in_parallel([&] { targets = read_texts(*input.target, synonyms); },
-              [&] { sources = read_texts(*input.source, synonyms); });
-}
+Wording::Wording(const MatchInput& input, const DomainSynonyms& synonyms)
+    : sources(read_texts(*input.source, synonyms)), targets(read_texts(*input.target, synonyms)) {}
 
 void Wording::add_signals(Sheet& sheet) const {
   std::vector<Alignment> alignments(sheet.pairs.size());
-  parallel_for(1 + alignments.size() / kPairsForAThread, [&](size_t share) {
-    for (size_t i = share * kPairsForAThread; i < std::min(alignments.size(), (share + 1) * kPairsForAThread); ++i) {
-      alignments[i] = {*this, sheet.pairs[i]};
-    }
-  });
+  parallel_in_runs(alignments.size(), kPairsForAThread, [&](size_t i) { alignments[i] = {*this, sheet.pairs[i]}; });
   using A = const Alignment&;
   const auto add = [&](std::string name, Evidence evidence, Trend trend, auto measure) {
     auto next = alignments.begin();

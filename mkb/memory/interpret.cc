@@ -1,7 +1,8 @@
 #include <algorithm>
+#include <mutex>
 
+#include "learners/blocks.h"
 #include "mkb/memory/gather.h"
-#include "schema/parallel.h"
 
 namespace mkb {
 namespace {
@@ -83,13 +84,22 @@ class Interpreter {
   MetaVector weights_of(const Entry& entry) const {
     const Place place = *representative(entry);
     const auto found = place.schema->ensembles.find(place.element);
-    return found == place.schema->ensembles.end() ? weights_ : found->second.lesson.weights(weights_, kShrinkage);
+    if (found == place.schema->ensembles.end()) return weights_;
+    std::unique_lock lock(mutex_);
+    if (const auto known = solved_.find(&entry); known != solved_.end()) return known->second;
+    lock.unlock();
+    MetaVector weights = found->second.lesson.weights(weights_, kShrinkage);
+    lock.lock();
+    solved_.emplace(&entry, weights);
+    return weights;
   }
 
   const Corpus& corpus_;
   const MatchInput& input_;
   const MetaVector& weights_;
   size_t nearest_;
+  mutable std::mutex mutex_;
+  mutable boost::unordered_flat_map<const Entry*, MetaVector> solved_;
 };
 
 }  // namespace
@@ -98,12 +108,9 @@ Interpretations interpret(const Corpus& corpus, const MatchInput& input, const M
   const Interpreter interpreter(corpus, input, weights, nearest);
   const int source_count = input.source->size();
   std::vector<Beliefs> beliefs(source_count + input.target->size());
-  parallel_for((beliefs.size() + kElementsForAThread - 1) / kElementsForAThread, [&](size_t share) {
-    for (auto i = static_cast<int>(share * kElementsForAThread);
-         i < static_cast<int>(std::min(beliefs.size(), (share + 1) * kElementsForAThread)); ++i) {
-      beliefs[i] = i < source_count ? interpreter.beliefs_of(*input.source, i)
-                                    : interpreter.beliefs_of(*input.target, i - source_count);
-    }
+  parallel_in_runs(beliefs.size(), kElementsForAThread, [&](int i) {
+    beliefs[i] = i < source_count ? interpreter.beliefs_of(*input.source, i)
+                                  : interpreter.beliefs_of(*input.target, i - source_count);
   });
 
   Interpretations result;
