@@ -145,9 +145,9 @@ void Recall::add_signals(Sheet& sheet, const Block& block) const {
     auto& [agreeing, differing] = verdicts.emplace_back(0, 0);
     for (const int item : namesakes(s)) ++(std::ranges::count(training_.labels[item], t) > 0 ? agreeing : differing);
   }
-  const auto add_verdict = [&](std::string name, Trend trend, auto measure) {
+  const auto add_verdict = [&](const std::string& name, Trend trend, auto measure) {
     auto next = verdicts.begin();
-    add(std::move(name), trend, [&](int, int) { return std::apply(measure, *next++); });
+    add(name, trend, [&](int, int) { return std::apply(measure, *next++); });
   };
   add_verdict("namesakes for", kRises, [](float agreeing, float) { return std::log1p(agreeing); });
   add_verdict("namesakes against", kFalls, [](float, float differing) { return std::log1p(differing); });

@@ -10,7 +10,7 @@
 
 namespace mkb {
 
-struct Word {
+struct Word {  // NOLINT(bugprone-exception-escape): a small_vector that is moved allocates nothing
   std::string text;
   Term stem = 0;
   std::string doubtful;  // the token that it was read from, if that may well mean something else

@@ -89,7 +89,8 @@ void Memory::restore(std::string_view key, std::string_view value) {
 }
 
 void Memory::finish_restoring(uint64_t revision, std::vector<std::pair<std::string, Domain>> domains) {
-  for (auto& [id, domain] : domains) parts_->corpus.set_domain(id, std::make_shared<const Domain>(std::move(domain)));
+  for (auto& named : domains)
+    parts_->corpus.set_domain(named.first, std::make_shared<const Domain>(std::move(named.second)));
   parts_->corpus.settle();
   parts_->revision = revision;
 }
