@@ -3,7 +3,7 @@
 #include <cmath>
 
 #include "learners/bag_models.h"
-#include "schema/parallel.h"
+#include "learners/blocks.h"
 
 namespace mkb {
 namespace {
@@ -117,10 +117,9 @@ const std::array<Learner, kLearnerCount>& learners() {
 
 Predictions predict_all(const Examples& examples, std::span<const Item> queries) {
   Predictions predictions;
-  const size_t shares = examples.items.size() * (queries.size() + 50) > 20'000 ? kXmlLearner : 1;
-  parallel_for(shares, [&](size_t share) {
-    for (size_t i = share; i < kXmlLearner; i += shares) predictions[i] = learners()[i].predict(examples, queries);
-  });
+  const bool worth_threads = examples.items.size() * (queries.size() + 50) > 20'000;
+  parallel_in_runs(kXmlLearner, worth_threads ? 1 : kXmlLearner,
+                   [&](size_t i) { predictions[i] = learners()[i].predict(examples, queries); });
   return predictions;
 }
 

@@ -41,7 +41,7 @@ Lessons lessons_in(const Calibration& shipped, std::span<const Trial> trials) {
       problem.inputs(row, i) = pass.effects[i].standardised(fusion.context().signals[i].values[place]);
     }
     problem.inputs.row(row).tail(2) << fusion.raw_log_odds()[pair], 1;
-    problem.offsets[row] = shipped.slope * fusion.raw_log_odds()[pair] + shipped.shift;
+    problem.offsets[row] = shipped.scaled(fusion.raw_log_odds()[pair]);
     problem.labels[row] = truths[pair];
     lessons.trials[row++] = trial;
   }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <array>
-#include <span>
+#include <cstddef>
 #include <vector>
 
 namespace mkb {
@@ -34,6 +34,8 @@ struct Calibration {
   float slope = 1, shift = 0;  // from the model's log-odds to true ones
   std::vector<float> weights;  // what a store's own history adds to each of the last pass's; empty as shipped
   TrackRecord record;
+
+  float scaled(float log_odds) const { return slope * log_odds + shift; }
 
   template <class Archive>
   void serialize(Archive& archive) {

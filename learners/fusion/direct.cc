@@ -38,8 +38,8 @@ bool are_of_other_kinds(const Profile& a, const Profile& b) {
     return exclusive_kinds(profile.count > 0 ? seen_kinds(profile) : profile.expected);
   };
   const Kinds left = plain_kinds(a);
-  return a.count + b.count > 0 && left != 0 && plain_kinds(b) != 0 && (left & plain_kinds(b)) == 0 &&
-         a.spelling != b.spelling;
+  const Kinds right = plain_kinds(b);
+  return a.count + b.count > 0 && left != 0 && right != 0 && (left & right) == 0 && a.spelling != b.spelling;
 }
 
 float uniqueness(const Profile& profile) {

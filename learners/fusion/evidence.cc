@@ -34,11 +34,8 @@ std::vector<Pair> pick_candidates(int first, const std::vector<Scores>& rankings
   const size_t wanted = std::min(kCandidates, target_count);
   std::vector<Pair> pairs;
   std::vector<std::vector<std::vector<Scored>>> orders(rankings.size());
-  const size_t shares = rankings[0].size() > kCellsForAThread ? orders.size() : 1;
-  parallel_for(shares, [&](size_t share) {
-    for (size_t i = share; i < orders.size(); i += shares)
-      orders[i] = best_of_rows(rankings[i], wanted, i == 0 ? -2 : 0.01F);
-  });
+  parallel_in_runs(orders.size(), rankings[0].size() > kCellsForAThread ? 1 : orders.size(),
+                   [&](size_t i) { orders[i] = best_of_rows(rankings[i], wanted, i == 0 ? -2 : 0.01F); });
   for (int row = 0; row < rankings[0].rows(); ++row) {
     boost::container::flat_set<int> picked;
     for (size_t rank = 0; rank < wanted && picked.size() < wanted; ++rank) {
@@ -185,27 +182,11 @@ void add_competition(Sheet& sheet) {
                            "centred meaning", "rare tokens contained", "meaning to name"}) {
     sheet.add_leads(name, true);
   }
-  for (const char* name : {"same letters",
-                           "aligned paths",
-                           "aligned anywhere",
-                           "aligned ancestors",
-                           "aligned labels",
-                           "content",
-                           "meaning",
-
-                           "subject meaning",
-                           "past content",
-                           "past bayes",
-                           "past instance",
-                           "past distribution",
-                           "votes",
-                           "crossing",
-                           "chains",
-                           "values to name",
-                           "subject values",
-                           "group meaning",
-                           "analogy",
-                           "kin"}) {
+  for (const char* name : {"same letters",   "aligned paths", "aligned anywhere", "aligned ancestors",
+                           "aligned labels", "content",       "meaning",          "subject meaning",
+                           "past content",   "past bayes",    "past instance",    "past distribution",
+                           "votes",          "crossing",      "chains",           "values to name",
+                           "subject values", "group meaning", "analogy",          "kin"}) {
     sheet.add_leads(name, false);
   }
 }

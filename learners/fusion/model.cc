@@ -45,8 +45,7 @@ Fusion::Fusion(const FusionModel& model, Sheet evidence, const MatchInput& input
 
 std::vector<float> Fusion::log_odds(const Calibration& calibration) const {
   std::vector<float> calibrated(log_odds_.size());
-  std::ranges::transform(log_odds_, calibrated.begin(),
-                         [&](float raw) { return calibration.slope * raw + calibration.shift; });
+  std::ranges::transform(log_odds_, calibrated.begin(), [&](float raw) { return calibration.scaled(raw); });
   if (calibration.weights.empty()) return calibrated;
   std::vector<float> adapted(shortlist_.size());
   std::ranges::transform(shortlist_, adapted.begin(), [&](size_t row) { return calibrated[row]; });

@@ -109,7 +109,6 @@ void Recall::add_signals(Sheet& sheet, const Block& block) const {
   add_if_used("votes", block.votes);
   add_if_used("lsd", block.lsd);
   // What speaks for one target speaks a little for those that are named like it, and for its siblings.
-
   const auto favourites =
       best_of_rows((block.votes.sqrt() * block.alike).leftCols(size() == 0 ? 0 : other), kFavourites);
   const SchemaProfile& target = *input_.target;

@@ -69,14 +69,14 @@ LearnerChoice chosen_learners(const MatchOptions& options) {
 
 void rank_as_lsd(const MatchInput& input, const Learnt& learnt, const Stacking& stacking, Ranking& ranking) {
   const std::vector<Recognition> recognised = recognitions(input, learnt);
-  predict_labels(input, stacking, learnt.source_data().get(), [&](int first, Scores scores) {
+  predict_labels(input, stacking, learnt.source_data().get(), [&](int element, Scores scores) {
     for (const auto& [pair, share] :
-         std::ranges::equal_range(recognised, first, {}, [](const Recognition& one) { return one.pair.source; })) {
+         std::ranges::equal_range(recognised, element, {}, [](const Recognition& one) { return one.pair.source; })) {
       // A recogniser's word counts for a little more than all the learners' together, for or against.
-      float& score = scores(pair.source - first, pair.target);
+      float& score = scores(0, pair.target);
       score = score * (0.4F + 0.6F * share) + 1.2F * share * share;
     }
-    ranking.take(first, scores.colwise() / scores.rowwise().sum().max(1e-20F));
+    ranking.take(element, scores.colwise() / scores.rowwise().sum().max(1e-20F));
   });
   ranking.repeat_cost = ranking.crowd_cost = 1.2F;
   ranking.nesting_cost = 0.3F;
@@ -105,7 +105,6 @@ void rank_by_fusion(const MatchInput& input, const Learnt& learnt, const Calibra
   std::vector<std::map<int, float>> rows(input.source->size());
   for (size_t i = 0; i < fusion.pairs().size(); ++i) {
     rows[fusion.pairs()[i].source][fusion.pairs()[i].target] = sigmoid(log_odds[i]);
-
     if (sureness[i] >= gate) ranking.sure.insert(fusion.pairs()[i]);
   }
   for (const auto& [pair, share] : recognitions(input, learnt)) {

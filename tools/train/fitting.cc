@@ -38,7 +38,7 @@ void add_first_rows(const TrainingCase& one, int fold, std::vector<TrainingRow>&
 }
 
 std::vector<float> calibrated(const Calibration& calibration, std::vector<float> log_odds) {
-  for (float& odds : log_odds) odds = calibration.slope * odds + calibration.shift;
+  for (float& odds : log_odds) odds = calibration.scaled(odds);
   return log_odds;
 }
 
