@@ -146,7 +146,8 @@ def test_a_colleagues_decision_counts_as_unseen_until_a_ranking_shows_it(review,
 def test_a_decision_that_was_not_stored_says_so(review, server):
     show(review, "home town")
     server.process.kill()
-    press(review, "a", "Not saved: home town → city")
+    press(review, "a", "The list is out of date")
+    expect(review.get_by_role("alert").first).to_contain_text("Not saved: home town → city")
     expect(review.get_by_role("button", name=re.compile("Decided"))).to_have_text("0Decided")
 
 

@@ -34,10 +34,12 @@ export function ask(title, fields, verb, { danger = false } = {}) {
 
 const NOTICE_MS = 5000;
 
-/** A passing notice takes the place of the last one. An error stays until it is dismissed. */
+/** A passing notice takes the place of the last one. An error stays until it is dismissed, whatever follows it. */
 export function notify(text, { error = false } = {}) {
   const notices = document.getElementById("notices");
-  notices.querySelector(error ? ".error" : ".notice:not(.error)")?.remove();
+  const same = (other) => other.firstChild.textContent === text;
+  const outdated = error ? [...notices.children].find(same) : notices.querySelector(".notice:not(.error)");
+  outdated?.remove();
   const notice = h(
     error ? "div.notice.error" : "div.notice",
     { role: error && "alert" },
