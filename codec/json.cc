@@ -141,12 +141,6 @@ int64_t Field::integer(int64_t min, int64_t max) const {
   return json_->get<int64_t>();
 }
 
-size_t Field::choice(std::initializer_list<std::string_view> names) const {
-  const auto* found = json_->is_string() ? std::ranges::find(names, text()) : names.end();
-  if (found == names.end()) fail(fmt::format("must be one of {}", fmt::join(names, ", ")));
-  return found - names.begin();
-}
-
 std::vector<Field> Field::items() const {
   if (*this && !json_->is_array()) fail("must be an array");
   std::vector<Field> items;

@@ -41,7 +41,6 @@ class Field {
   bool flag() const;
   double number(double min, double max) const;
   int64_t integer(int64_t min, int64_t max) const;
-  size_t choice(std::initializer_list<std::string_view> names) const;  // the index of the one that it is
 
   // These take null as empty.
   std::vector<Field> items() const;

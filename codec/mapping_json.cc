@@ -58,13 +58,6 @@ Rule read_rule(const Field& field) {
   return rule;
 }
 
-Type read_stale_type(const Field& field) {
-  for (size_t type = 0; type < kTypeCount; ++type) {
-    if (type_name(static_cast<Type>(type)) == field.text()) return static_cast<Type>(type);
-  }
-  field.fail("must be the name of a type");
-}
-
 }  // namespace
 
 Mapping read_decisions(const Field& field) {
@@ -137,8 +130,8 @@ std::vector<StaleDecision> read_stale(const Field& list) {
                      .source = item["source"] ? item["source"].text() : "",
                      .target = item["target"] ? item["target"].text() : "",
                      .rule = item["rule"] ? read_rule(item["rule"]) : Rule(),
-                     .source_type = read_stale_type(item["source_type"]),
-                     .target_type = read_stale_type(item["target_type"]),
+                     .source_type = read_name<Type>(item["source_type"], kTypeNames),
+                     .target_type = read_name<Type>(item["target_type"], kTypeNames),
                      .target_version = static_cast<uint32_t>(item["target_version"].integer(0, UINT32_MAX)),
                      .successor = item["successor"] ? read_pair(item["successor"]) : Correspondence()});
   }

@@ -7,12 +7,16 @@
 #include <span>
 
 #include "codec/domain_json.h"
+#include "codec/names.h"
 #include "schema/schema.h"
 
 namespace mkb {
 namespace {
 
 constexpr int kScoreDigits = 6;
+constexpr std::string_view kMethodNames[] = {"auto", "basic", "mkb", "combination", "lsd"};
+constexpr std::string_view kMeasureNames[] = {"aswd", "awd"};
+constexpr std::string_view kDecisionNames[] = {"confirmed", "accept", "review", "none"};
 
 // Scores this near each other may round to the same digits.
 bool has_near_tie(const std::vector<Candidate>& candidates) {
@@ -46,9 +50,8 @@ class AnswerWriter {
 
  private:
   void element(const ElementMatch& match) {
-    static constexpr std::array kDecisions{"confirmed", "accept", "review", "none"};
     text(R"({"source":)", match.source);
-    text(R"(,"decision":)", kDecisions.at(static_cast<size_t>(match.decision)));
+    text(R"(,"decision":)", name_of(match.decision, kDecisionNames));
     texts(R"(,"targets":)", match.targets);
     const bool exact = has_near_tie(match.candidates);
     list(R"(,"candidates":)", match.candidates, [&](const Candidate& candidate) {
@@ -136,10 +139,8 @@ MatchOptions read_match_options(const Field& request) {
   request.only({"source", "target", "method", "measure", "top_k", "matrix", "explain", "one_to_one", "precision",
                 "constraints"});
   MatchOptions options;
-  if (const Field method = request["method"]) {
-    options.method = static_cast<Method>(method.choice({"auto", "basic", "mkb", "combination", "lsd"}));
-  }
-  if (const Field measure = request["measure"]) options.measure = static_cast<Measure>(measure.choice({"aswd", "awd"}));
+  if (const Field method = request["method"]) options.method = read_name<Method>(method, kMethodNames);
+  if (const Field measure = request["measure"]) options.measure = read_name<Measure>(measure, kMeasureNames);
   if (const Field top_k = request["top_k"]) options.top_k = top_k.integer(1, kMaxElements);
   if (const Field matrix = request["matrix"]) options.matrix = matrix.flag();
   if (const Field explain = request["explain"]) options.explain = explain.flag();

@@ -32,13 +32,6 @@ Json element_to_json(const Element& element, Records records) {
   return json;
 }
 
-std::optional<Type> type_named(std::string_view name) {
-  for (size_t type = 0; type < kTypeCount; ++type) {
-    if (type_name(static_cast<Type>(type)) == name) return static_cast<Type>(type);
-  }
-  return std::nullopt;
-}
-
 // People write 12 and true for "12" and "true".
 std::vector<std::string> scalar_texts(const Field& list) {
   if (!list.json().is_array()) list.fail("must be an array");
@@ -90,9 +83,10 @@ Element element_from_json(const Field& json) {
   if (has("declared_type")) element.declared_type = json["declared_type"].text();
   if (has("type")) {
     const std::string word = json["type"].text();
-    const std::optional<Type> type = type_named(word);
-    element.type = type ? *type : type_of_declaration(word);
-    if (!has("declared_type") && !(type && has("leaf"))) element.declared_type = word;
+    const auto* own = std::ranges::find(kTypeNames, word);
+    const bool is_own = own != std::end(kTypeNames);
+    element.type = is_own ? static_cast<Type>(own - kTypeNames) : type_of_declaration(word);
+    if (!has("declared_type") && !(is_own && has("leaf"))) element.declared_type = word;
   }
   if (has("description")) element.description = json["description"].text();
   element.required = has("required") && json["required"].flag();

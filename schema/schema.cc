@@ -64,12 +64,6 @@ class Linker {
 
 }  // namespace
 
-std::string_view type_name(Type type) {
-  static constexpr std::array<std::string_view, kTypeCount> kNames = {
-      "unknown", "string", "integer", "decimal", "boolean", "date", "time", "datetime", "binary", "object"};
-  return kNames.at(static_cast<size_t>(type));
-}
-
 void link_elements(Schema& schema) {
   Linker linker;
   for (Element& element : schema.elements) linker.add(std::move(element));

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <map>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -17,7 +18,9 @@ inline constexpr size_t kMaxSamples = 1000;  // values of one element, and recor
 enum class Type : uint8_t { unknown, string, integer, decimal, boolean, date, time, datetime, binary, object };
 inline constexpr size_t kTypeCount = 10;
 
-std::string_view type_name(Type type);
+inline constexpr std::string_view kTypeNames[kTypeCount] = {"unknown", "string", "integer",  "decimal", "boolean",
+                                                            "date",    "time",   "datetime", "binary",  "object"};
+inline std::string_view type_name(Type type) { return std::span(kTypeNames)[static_cast<size_t>(type)]; }
 
 struct Element {
   std::string path;

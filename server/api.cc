@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "schema/text.h"
 #include "server/handlers.h"
 
 namespace mkb {
@@ -98,7 +99,7 @@ const Route& find_route(std::string_view method, const Target& target) {
 Response run_route(Service& service, const Route& route, const Target& target, const Request& request,
                    const std::string& who) {
   for (const auto& [name, value] : target.query) {
-    if (name.empty() || (" " + route.parameters + " ").find(" " + name + " ") == std::string::npos) {
+    if (name.empty() || std::ranges::count(split(route.parameters, ' '), name) == 0) {
       throw Problem(400, fmt::format("This route has no parameter `{}`. It takes: {}.", name,
                                      route.parameters.empty() ? "none" : route.parameters));
     }

@@ -48,7 +48,8 @@ Response list_jobs(const Call& call) { return json_response({{"items", call.kb.j
 
 Response post_job(const Call& call) {
   const Json body = parse_json(call.request.body);
-  Field(body).only({"kind"})["kind"].choice({"retrain"});
+  const Field kind = Field(body).only({"kind"})["kind"];
+  if (kind.json() != "retrain") kind.fail("must be retrain");
   return json_response(call.kb.start_retraining(call.who), 202);
 }
 
