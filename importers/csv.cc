@@ -196,6 +196,22 @@ bool is_one_column_with_commas(std::string_view head) {
   return head.find(',') != std::string_view::npos && std::all_of(lines.begin(), lines.end() - 1, is_one_cell);
 }
 
+// Whether the cut leaves three or more names, above a row with a number or a date.
+bool cuts_names_above_data(std::string_view head, char delimiter) {
+  std::vector<std::vector<Type>> rows;
+  RowSplitter splitter(delimiter, '"', [&](const Row& row) {
+    if (row.cells.size() > 2 && rows.size() < 2)
+      std::ranges::transform(row.cells, std::back_inserter(rows.emplace_back()), type_of_value);
+  });
+  try {
+    splitter.feed(head);
+    splitter.feed("\n");
+  } catch (const Error&) {
+    return false;
+  }
+  return rows.size() == 2 && std::ranges::none_of(rows[0], is_typed) && std::ranges::any_of(rows[1], is_typed);
+}
+
 char guess_delimiter(std::string_view head, bool whole, char usual) {
   // A ragged table can score low, so the usual delimiter stands unless another fits most rows. The comma loses a tie
   // because it also occurs in numbers and in prose.
@@ -217,8 +233,9 @@ char guess_delimiter(std::string_view head, bool whole, char usual) {
     }
   }
   // These are rare, and occur in text too, so every row must agree.
-  for (const char delimiter : {'^', '~', '\x01'}) {
-    if (guess == usual && usual_score < 1 && delimiter_score(head, delimiter, whole) > 1) return delimiter;
+  for (const char delimiter : {'^', '~', '\x01', ':', ' '}) {
+    if (guess != usual || usual_score >= 1 || delimiter_score(head, delimiter, whole) <= 1) continue;
+    if ((delimiter != ':' && delimiter != ' ') || cuts_names_above_data(head, delimiter)) return delimiter;
   }
   return guess == ',' && is_one_column_with_commas(head) ? '\t' : guess;
 }
@@ -240,12 +257,13 @@ bool is_unquoted_tsv(std::string_view bytes, const std::string& encoding) {
 }
 
 char named_delimiter(const std::string& name) {
-  static const std::map<std::string, char> kNames = {{"tab", '\t'},      {"\\t", '\t'}, {"comma", ','},
-                                                     {"semicolon", ';'}, {"pipe", '|'}, {"space", ' '}};
+  static const std::map<std::string, char> kNames = {{"tab", '\t'}, {"\\t", '\t'},  {"comma", ','}, {"semicolon", ';'},
+                                                     {"pipe", '|'}, {"colon", ':'}, {"space", ' '}};
   if (const auto found = kNames.find(ascii_lower(name)); found != kNames.end()) return found->second;
   if (name.size() == 1 && name.find_first_of("\"\r\n") == std::string::npos) return name[0];
-  throw Error(Fault::invalid,
-              "delimiter= must be one ASCII character other than a quote, or tab, comma, semicolon, pipe or space.");
+  throw Error(
+      Fault::invalid,
+      "delimiter= must be one ASCII character other than a quote, or tab, comma, semicolon, pipe, colon or space.");
 }
 
 void refuse_other_text(std::string_view head) {
@@ -262,6 +280,20 @@ void refuse_other_text(std::string_view head) {
   if (start.starts_with("<?xml")) advice = "XML. Give format=xml";
   if (start.starts_with("{\"") || start.starts_with("[{\"")) advice = "JSON. Give format=json";
   if (advice != nullptr) throw Error(Fault::invalid, fmt::format("The file is not CSV, but {}.", advice));
+}
+
+// One column whose name and values could all be cut further may be several.
+void note_other_delimiter(Schema& schema) {
+  if (schema.elements.size() != 1 || schema.elements[0].values.empty() || !schema.guessed.contains("delimiter")) return;
+  const Element& column = schema.elements[0];
+  for (const auto& [delimiter, name, least] : {std::tuple(':', "colon", 1), {' ', "space", 2}}) {
+    const auto can_be_cut = [delimiter = delimiter, least = least](const std::string& text) {
+      return std::ranges::count(text, delimiter) >= least;
+    };
+    if (!can_be_cut(column.path) || !std::ranges::all_of(column.values, can_be_cut)) continue;
+    schema.notes.push_back(fmt::format(
+        "It was read as one column. If one {0} separates each column from the next, give delimiter={0}.", name));
+  }
 }
 
 // Notices a last row that stops short, in a file whose other rows do not.
@@ -334,6 +366,7 @@ Schema read_csv(const Input& input) {
   Schema schema{.guessed = read_csv_rows(input.bytes, input.options, table.reader())};
   schema.elements = table.columns("");
   schema.notes = table.notes();
+  note_other_delimiter(schema);
   return schema;
 }
 

@@ -18,6 +18,17 @@ TEST(Csv, KeepsValuesAsTypedAndInfersTypes) {
   EXPECT_THAT(schema.notes, testing::IsEmpty());
 }
 
+TEST(Csv, SaysWhereSpacesOrColonsMaySeparate) {
+  const Schema words = read_as("a.txt", "first last town\nAnn Lee Pau\nBob Ray Leeds\n");
+  EXPECT_THAT(paths_of(words), ElementsAre("/first last town"));
+  EXPECT_THAT(words.notes, ElementsAre(HasSubstr("delimiter=space")));
+  EXPECT_THAT(read_as("a.txt", "user:shell\nann:sh\n").notes, ElementsAre(HasSubstr("delimiter=colon")));
+  for (const char* file : {"street address\n12 Main\n3 Oak\n", "time\n12:30:00\n13:00:05\n"}) {
+    EXPECT_EQ(read_as("a.txt", file).elements.size(), 1U) << file;
+    EXPECT_THAT(read_as("a.txt", file).notes, testing::IsEmpty()) << file;
+  }
+}
+
 TEST(Csv, ReadsEveryWayOfSavingAsTheCleanFile) {
   const std::string clean = kHeader + kBody;
   const auto with = [&](char from, const std::string& to) {
@@ -46,6 +57,8 @@ TEST(Csv, ReadsEveryWayOfSavingAsTheCleanFile) {
                        clean + "Source: the census,,,\n",
                        clean + kHeader,
                        with(',', "^"),
+                       with(',', ":"),
+                       with(',', " "),
                        with(',', "\x01"),
                        with('\n', "\r\r\n"),
                        "\uFEFF\uFEFF" + clean,
