@@ -82,18 +82,19 @@ class Demands {
 
 class Applier {
  public:
-  Applier(const MappedSchemas& mapped, const ApplyOptions& options, std::ostream& out)
-      : mapped_(mapped),
+  Applier(std::string_view csv, const MappedSchemas& mapped, const ApplyOptions& options, std::ostream& out)
+      : csv_(csv),
+        mapped_(mapped),
         plan_(plan_query(mapped, options.target_table)),
-        raw_(options.raw),
+        options_(options),
         out_(out),
         reader_(
             options.input.header_row, [this](const Row& row) { write_row(row); }, options.raw) {
     for (const PlannedColumn& output : plan_.outputs) demands_.emplace_back(output);
   }
 
-  ApplyReport run(std::string_view csv, const ImportOptions& options) {
-    read_csv_rows(csv, options, reader_);
+  ApplyReport run() {
+    read_csv_rows(csv_, options_.input, reader_);
     if (report_.rows == 0) start(0);
     flush();
     for (auto& [key, violation] : violations_) report_.violations.push_back(std::move(violation));
@@ -167,6 +168,7 @@ class Applier {
   void write_row(const Row& row) {
     if (report_.rows++ == 0) start(row.cells.size());
     for (size_t i = 0; i < row.cells.size(); ++i) {
+      read_bytes_ += row.cells[i].size() + 1;
       if ((i < known_.size() && known_[i] != nullptr) || trimmed(row.cells[i]).empty()) continue;
       throw Error(Fault::invalid,
                   fmt::format("Row {} has a value in column {}, which has no header. Put quotes around a "
@@ -222,7 +224,7 @@ class Applier {
   }
 
   void write_cell(std::string_view value) {
-    const bool as_text = !raw_ && is_formula(value);
+    const bool as_text = !options_.raw && is_formula(value);
     guarded_ += as_text ? 1 : 0;
     append_cell(buffer_, value, as_text);
     buffer_ += ',';
@@ -233,11 +235,13 @@ class Applier {
       throw Error(Fault::unavailable, "The output could not be written. Check that there is room for it.");
     }
     buffer_.clear();
+    if (options_.progress) options_.progress(static_cast<double>(read_bytes_) / static_cast<double>(csv_.size()));
   }
 
+  std::string_view csv_;
   const MappedSchemas& mapped_;
   Plan plan_;
-  bool raw_;
+  const ApplyOptions& options_;
   std::ostream& out_;
   TableReader reader_;
   std::vector<Demands> demands_;       // of each output
@@ -247,6 +251,7 @@ class Applier {
   std::string made_;
   std::map<std::pair<size_t, std::string_view>, Violation> violations_;
   size_t guarded_ = 0;
+  size_t read_bytes_ = 0;  // without the quotes
   ApplyReport report_;
 };
 
@@ -257,7 +262,7 @@ ApplyReport apply_mapping(std::string_view csv, const MappedSchemas& mapped, con
   if (csv.starts_with("PK\x03\x04") || trimmed(csv).empty()) {
     throw Error(Fault::invalid, "The file is empty, or is a workbook or a ZIP. Save the table as CSV.");
   }
-  return Applier(mapped, options, out).run(csv, options.input);
+  return Applier(csv, mapped, options, out).run();
 }
 
 }  // namespace mkb

@@ -1,6 +1,7 @@
 // Runs a mapping over a CSV file of any length, in bounded memory.
 #pragma once
 
+#include <functional>
 #include <iosfwd>
 #include <string>
 #include <string_view>
@@ -18,6 +19,7 @@ struct ApplyOptions {
   // Between programs: a value such as "=A1" gets no apostrophe to keep it text, and with a header_row, every row below
   // it is data, even one that is blank or looks like a total.
   bool raw = false;
+  std::function<void(double)> progress;  // hears about what share of the file is done
 };
 
 // The values of one target that break one of its demands. They are written all the same, unchanged.

@@ -188,9 +188,12 @@ void load_lines(std::istream& in, Database& database) {
 
 }  // namespace
 
-Statistics dump_store(const std::filesystem::path& folder, std::ostream& out) {
+Statistics dump_store(const std::filesystem::path& folder, std::ostream& out,
+                      const std::function<void(double)>& progress) {
   const Database database(folder, Access::read_only);
   const Facts facts(database.snapshot());
+  const Totals totals = facts.totals();
+  const auto expected_lines = static_cast<double>(totals.schemas + totals.mappings + totals.revision + 2);
   size_t lines = 0;
   const auto write = [&](Line kind, const Json& fields) {
     Json line = {{"record", name_of(kind, kLineNames)}};
@@ -199,10 +202,10 @@ Statistics dump_store(const std::filesystem::path& folder, std::ostream& out) {
     if (kind == Line::end) out.flush();
     if (!out) throw Error(Fault::unavailable, "The dump cannot be written. Check the free space where it goes.");
     ++lines;
+    if (progress) progress(static_cast<double>(lines) / expected_lines);
     return true;
   };
 
-  const Totals totals = facts.totals();
   Json start = {{"format", kDumpFormat}};
   for (const auto& [name, counter] : kCounters) start[std::string(name)] = totals.*counter;
   write(Line::start, start);

@@ -6,6 +6,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <iosfwd>
 #include <string>
 #include <vector>
@@ -18,8 +19,9 @@ namespace mkb {
 // With `salvage`, a damaged log of the latest writes is read as far as it is sound, and the writes after that are lost.
 Statistics copy_store(const std::filesystem::path& from, const std::filesystem::path& to, bool salvage = false);
 
-// Every fact, version and audit record, and the last training, as JSON Lines.
-Statistics dump_store(const std::filesystem::path& folder, std::ostream& out);
+// Every fact, version and audit record, and the last training, as JSON Lines. `progress` hears the share that is done.
+Statistics dump_store(const std::filesystem::path& folder, std::ostream& out,
+                      const std::function<void(double)>& progress = {});
 
 // Makes a store from a dump, and refuses one that was cut short.
 Statistics load_store(std::istream& in, const std::filesystem::path& folder);

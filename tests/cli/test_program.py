@@ -82,6 +82,7 @@ def test_every_command_has_examples():
         ("match orders.csv crm.mkb.json --top-k many", 2, "--top-k"),
         ("match orders.csv", 2, "TARGET"),
         ("match orders.csv crm.mkb.json --target-format sheet", 1, "--target-format"),
+        ("inspect orders.csv --root 'a main=b'", 1, 'named "a main=b". Give --root one of'),
         ("load orders.csv --data kb", 1, "Line 1"),
         ("mtach", 2, "mtach"),
         ("list", 2, "--data"),
@@ -195,6 +196,13 @@ def test_a_new_column_stops_the_pipeline_until_it_is_decided(store):
     assert "/shoe size" in run("apply", "orders.csv", "--to", "crm", code=1).stderr
     run("confirm", "orders", "crm", "--no-match", "shoe size")
     run("match", "orders", "crm", "--gate")
+
+
+def test_long_work_shows_its_progress_on_a_terminal():
+    run("import", "orders.csv", "crm.mkb.json", "--data", "kb")
+    run("confirm", "orders", "crm", "/ph=/phone", "--complete", "--data", "kb")
+    assert "Applying [" in on_terminal("apply", "orders.csv", "--to", "crm", "--output", "out.csv", "--data", "kb")
+    assert "Dumping [" in on_terminal("dump", "--output", "kb.jsonl", "--data", "kb")
 
 
 def test_a_store_survives_dump_and_backup(store):

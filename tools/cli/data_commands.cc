@@ -104,6 +104,8 @@ Exit run_apply(const Arguments& arguments) {
 
   ApplyReport report;
   write_output(arguments, [&](std::ostream& out) {
+    ProgressBar bar("Applying");
+    options.progress = [&](double share) { bar.show(share); };
     report = apply_mapping(data.bytes(), {source, target, mapping}, options, out);
   });
   report.notes.insert(report.notes.begin(), notes.begin(), notes.end());

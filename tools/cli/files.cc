@@ -1,6 +1,7 @@
 #include "tools/cli/files.h"
 
 #include <fmt/format.h>
+#include <re2/re2.h>
 #include <unicode/normalizer2.h>
 #include <unicode/uchar.h>
 
@@ -76,17 +77,17 @@ ImportOptions import_options(const Arguments& arguments, const std::string& pref
   return options;
 }
 
-std::string with_option_names(std::string text, const std::string& prefix) {
-  for (const char* name : {"format", "main", "root", "delimiter", "encoding", "header_row", "target_table"}) {
-    const std::string parameter = fmt::format(" {}=", name);
-    std::string option = prefix + name;
-    std::ranges::replace(option, '_', '-');
-    for (size_t at = text.find(parameter); at != std::string::npos; at = text.find(parameter, at)) {
-      const bool has_value = std::isalnum(static_cast<unsigned char>(text[at + parameter.size()])) != 0;
-      text.replace(at + 1, parameter.size() - 1, has_value ? option + " " : option);
-    }
+std::string with_option_names(const std::string& text, const std::string& prefix) {
+  static const RE2 kAdvice(
+      R"re(^((?:[^"]|"[^"]*")*? )(format|main|root|delimiter|encoding|header_row|target_table)=(\w?))re", RE2::Latin1);
+  std::string done;
+  std::string before, name, value;
+  re2::StringPiece rest(text);
+  while (RE2::Consume(&rest, kAdvice, &before, &name, &value)) {
+    std::ranges::replace(name, '_', '-');
+    done += fmt::format("{}{}{}{}{}", before, prefix, name, value.empty() ? "" : " ", value);
   }
-  return text;
+  return done.append(rest.data(), rest.size());
 }
 
 Schema read_schema(const fs::path& file, const Arguments& arguments, const std::string& prefix) {

@@ -17,7 +17,8 @@ Options table_options(const std::string& prefix = "--");  // only those of a CSV
 ImportOptions import_options(const Arguments& arguments, const std::string& prefix = "--");
 
 // The importers' advice names parameters, as in "give header_row=3". This makes it "give --header-row 3".
-std::string with_option_names(std::string text, const std::string& prefix = "--");
+// What stands in double quotes is the user's own text, and stays.
+std::string with_option_names(const std::string& text, const std::string& prefix = "--");
 
 Schema read_schema(const std::filesystem::path& file, const Arguments& arguments, const std::string& prefix = "--");
 

@@ -68,7 +68,9 @@ Exit run_dump(const Arguments& arguments) {
   umask(S_IRWXG | S_IRWXO);  // a dump holds the samples, so it is as private as the store
   write_output(arguments, [&](std::ostream& out) {
     if (server_url(arguments).empty()) {
-      dump_store(data_folder(arguments), out);  // with no KnowledgeBase, so that it works where that cannot open
+      // With no KnowledgeBase, so that it works where that cannot open.
+      ProgressBar bar("Dumping");
+      dump_store(data_folder(arguments), out, [&](double share) { bar.show(share); });
     } else {
       Backend(arguments, Access::read_only).send({"GET", v1({"dump"})}, [&](std::string_view part) { out << part; });
     }
