@@ -4,17 +4,19 @@ namespace mkb {
 
 TrainingSet::TrainingSet(const SchemaProfile& hub, const Links& links) : classes(hub.size() + 1), refused(hub.size()) {
   for (const auto& link : links) {
-    const bool inward = link->target.get() == &hub;
-    const SchemaProfile& far = inward ? *link->source : *link->target;
+    const SchemaProfile& far = link->far_from(hub);
     const auto by_far_element = [&](const std::vector<Pair>& pairs) {
       std::vector<std::vector<int>> lists(far.size());
-      for (const auto [source, target] : pairs) lists[inward ? source : target].push_back(inward ? target : source);
+      for (const Pair pair : pairs) {
+        const auto [element, label] = link->onto(hub, pair);
+        lists[element].push_back(label);
+      }
       return lists;
     };
     auto matched = by_far_element(link->pairs);
     const auto rejected = by_far_element(link->rejected);
     std::vector<bool> decided(far.size(), link->complete);
-    if (inward) {
+    if (&far == link->source.get()) {
       for (const int element : link->unmatched) decided[element] = true;
     }
     for (int element = 0; element < far.size(); ++element) {

@@ -24,6 +24,12 @@ struct Link {
   std::vector<int> constant;             // target elements that a rule fills
   bool complete = false;                 // every source element that holds a value is decided
   uint64_t fingerprint = 0;
+
+  // Seen from one of its two schemas: the other one, and a pair as if the mapping led from there onto `hub`.
+  const SchemaProfile& far_from(const SchemaProfile& hub) const { return target.get() == &hub ? *source : *target; }
+  Pair onto(const SchemaProfile& hub, Pair pair) const {
+    return target.get() == &hub ? pair : Pair{pair.target, pair.source};
+  }
 };
 
 using Links = std::vector<std::shared_ptr<const Link>>;

@@ -25,10 +25,6 @@ struct Pool {
   }
 };
 
-const SchemaProfile* far_end(const Link& link, const SchemaProfile& near) {
-  return link.source.get() == &near ? link.target.get() : link.source.get();
-}
-
 // Each element's best one or two in a third schema, the more surely where it is their best in turn.
 void add_resemblances(const Scores& alike, int start, std::vector<Interpretation>& beliefs) {
   const Eigen::ArrayXf best_in_column = alike.colwise().maxCoeff();
@@ -46,11 +42,11 @@ void add_resemblances(const Scores& alike, int start, std::vector<Interpretation
 Bridges::View view_from(const Pool& pool, const SchemaProfile& schema, const Links& links) {
   Bridges::View view{std::vector<Interpretation>(schema.size()), {}, std::vector<bool>(pool.schemas.size())};
   for (const auto& link : links) {
-    const SchemaProfile* far = far_end(*link, schema);
+    const SchemaProfile* far = &link->far_from(schema);
     if (!pool.starts.contains(far)) continue;
     if (link->complete) view.mapped[std::ranges::find(pool.schemas, far) - pool.schemas.begin()] = true;
-    for (auto [near_element, far_element] : link->pairs) {
-      if (far == link->source.get()) std::swap(near_element, far_element);
+    for (const Pair pair : link->pairs) {
+      const auto [far_element, near_element] = link->onto(schema, pair);
       view.direct[near_element].push_back({static_cast<uint32_t>(pool.starts.at(far) + far_element), 1});
     }
   }
@@ -87,8 +83,8 @@ Bridges::Bridges(const MatchInput& input) {
   Pool pool;
   for (size_t i = 0; i < std::max({history.of_source.size(), history.of_target.size(), history.nearby.size()}); ++i) {
     std::vector<const SchemaProfile*> thirds;
-    if (i < history.of_source.size()) thirds.push_back(far_end(*history.of_source[i], *input.source));
-    if (i < history.of_target.size()) thirds.push_back(far_end(*history.of_target[i], *input.target));
+    if (i < history.of_source.size()) thirds.push_back(&history.of_source[i]->far_from(*input.source));
+    if (i < history.of_target.size()) thirds.push_back(&history.of_target[i]->far_from(*input.target));
     if (i < history.nearby.size())
       thirds.insert(thirds.end(), {history.nearby[i]->source.get(), history.nearby[i]->target.get()});
     for (const SchemaProfile* third : thirds) {

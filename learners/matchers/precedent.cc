@@ -40,7 +40,7 @@ std::map<int, std::vector<int>> precedents(const MatchInput& input) {
   std::map<int, std::vector<int>> agreed;
   std::set<int> disputed;
   for (const auto& link : input.history.of_target) {
-    const SchemaProfile& earlier = link->target == input.target ? *link->source : *link->target;
+    const SchemaProfile& earlier = link->far_from(*input.target);
     const auto [fewer, more] = std::minmax({earlier.size(), source.size()});
     const float needed = std::max(kLeastOverlap * static_cast<float>(more), static_cast<float>(kLeastShared));
     if (static_cast<float>(fewer) < needed) continue;

@@ -42,7 +42,7 @@ std::vector<float> repeat_costs(const MatchInput& input, const Ranking& ranking)
   std::vector<float> repeats(uses.size());
   for (const auto& link : input.history.of_target) {
     std::map<int, int> sources;
-    for (const Pair pair : link->pairs) ++sources[link->target == input.target ? pair.target : pair.source];
+    for (const Pair pair : link->pairs) ++sources[link->onto(*input.target, pair).target];
     for (const auto& [target, count] : sources) {
       ++uses[target];
       repeats[target] += count > 1 ? 1 : 0;

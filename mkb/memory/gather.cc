@@ -31,7 +31,7 @@ std::vector<Neighbour> neighbours_of(const Stored* schema, const Link* but = nul
   for (auto next = schema->copies.begin(); next != schema->copies.end() && found.size() < limit; ++next) {
     for (const auto& [id, link] : next->second) {
       if (link.get() == but) continue;
-      found.push_back({&link, (link->source == schema->profile ? link->target : link->source).get()});
+      found.push_back({&link, &link->far_from(*schema->profile)});
       break;
     }
   }
@@ -101,7 +101,7 @@ void add_nearby_links(const Corpus& corpus, MatchInput& input) {
   for (const auto& [links, own] :
        {std::pair(&input.history.of_source, input.source), {&input.history.of_target, input.target}}) {
     for (const auto& link : std::span(*links).first(std::min(links->size(), kNearbySchemas))) {
-      const SchemaProfile* far = (link->source == own ? link->target : link->source).get();
+      const SchemaProfile* far = &link->far_from(*own);
       affinities_of(far);
       (own == input.source ? affinities[far].first : affinities[far].second) = 1;
     }
