@@ -50,8 +50,9 @@ Lessons lessons_in(const Calibration& shipped, std::span<const Trial> trials) {
   for (Eigen::Index i = 0; i < signals; ++i) {
     const Trend trend = trials[0].fusion.context().signals[i].trend;
     if (trend != kFree)
-      (trend == kRises ? problem.least : problem.most)[i] = -0.6F * shipped.slope * pass.effects[i].weight;
+      (trend == kRises ? problem.least : problem.most)[i] = -0.6F * shipped.slope * pass.effects[i].least_weight();
   }
+
   problem.ridge.tail(2) << kSlopeRidge, kShiftRidge;
   return lessons;
 }

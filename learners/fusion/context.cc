@@ -15,7 +15,8 @@ namespace {
 constexpr size_t kShortlist = 20;
 constexpr float kHarmless = -4;       // the log-odds of a rival that takes nothing away
 constexpr float kUsualValues = 0.5F;  // the least score of values that are like those mapped to a target before
-constexpr float kPlain = 3;           // past these log-odds, more of the same evidence hardly makes a pair surer
+constexpr float kLikely = 1;
+constexpr float kPlain = 3;  // past these log-odds, more of the same evidence hardly makes a pair surer
 
 template <class Map, class Key>
 float value_at(const Map& map, const Key& key) {
@@ -58,6 +59,19 @@ class Opinion {
 
   boost::unordered_flat_map<std::pair<int, int>, float> cells_;
 };
+
+// Each pair's lead, in log-odds, over its best rival at one `end`. A rival whose other element is wanted more elsewhere
+// counts that much less: so of two elements that are left over, each is the other's likely match.
+std::vector<float> leads_over_free_rivals(const Opinion& opinion, int Pair::*end, int Pair::*other_end) {
+  std::vector<float> leads(opinion.values.size());
+  std::ranges::transform(opinion.values, leads.begin(), logit);
+  std::vector<float> claims = best_rivals(opinion.pairs, leads, other_end);
+  for (size_t i = 0; i < leads.size(); ++i) claims[i] = leads[i] - std::fmax(0.0F, claims[i] - leads[i]);
+  const std::vector<float> rivals = best_rivals(opinion.pairs, claims, end);
+  for (size_t i = 0; i < leads.size(); ++i)
+    leads[i] = std::isnan(rivals[i]) ? kPlain : std::clamp(leads[i] - rivals[i], -kPlain, kPlain);
+  return leads;
+}
 
 // How much of what lies below one element is believed to match something below another. -1 stands for the top.
 class Kinship {
@@ -145,12 +159,9 @@ class Companions {
   Companions(const MatchInput& input, const Opinion& opinion) {
     std::map<std::pair<int, int>, float> together;
     for (const auto& link : input.history.of_target) {
-      const bool inward = link->target == input.target;
       std::vector<Pair> pairs = link->pairs;
-      if (!inward) {
-        for (Pair& pair : pairs) std::swap(pair.source, pair.target);
-        std::ranges::sort(pairs);
-      }
+      for (Pair& pair : pairs) pair = link->onto(*input.target, pair);
+      std::ranges::sort(pairs);
       for (const Pair one : pairs) {
         const auto others = std::ranges::equal_range(pairs, one.source, {}, &Pair::source);
         for (const Pair other : others | std::views::take(16)) ++together[{one.target, other.target}];
@@ -207,7 +218,8 @@ void revise(const Sheet& sheet, std::span<float> log_odds, std::span<const size_
 
 std::vector<float> sureness_of(const Sheet& sheet, std::span<const float> log_odds) {
   const auto &inner = sheet["both inner"].values, &relevance = sheet["relevance"].values,
-             &unchecked = sheet["values unchecked"].values, &usual = sheet["past instance"].values;
+             &unchecked = sheet["values unchecked"].values, &usual = sheet["past instance"].values,
+             &same = sheet["same letters"].values;
   std::vector<float> lack(log_odds.size());
   for (const char* name : {"source undescribed", "target undescribed", "source empty", "target empty"}) {
     std::ranges::transform(lack, sheet[name].values, lack.begin(), [](float a, float b) { return std::max(a, b); });
@@ -217,7 +229,8 @@ std::vector<float> sureness_of(const Sheet& sheet, std::span<const float> log_od
   const auto threat = [](float rival) { return rival > kHarmless ? std::min(rival, 0.0F) - kHarmless : 0; };
   std::vector<float> sureness(log_odds.size());
   for (size_t i = 0; i < sureness.size(); ++i) {
-    const float doubt = 3 * lack[i] + unchecked[i] + inner[i] + 0.8F * std::max(0.0F, log_odds[i] - kPlain);
+    const float doubt =
+        3 * lack[i] + unchecked[i] + inner[i] + 0.5F * (1 - same[i]) + 0.8F * std::max(0.0F, log_odds[i] - kPlain);
     const float oddness = 12 * std::max(0.0F, kUsualValues - usual[i]);
     sureness[i] = log_odds[i] - oddness - 0.2F * threat(in_row[i]) - 0.4F * threat(in_column[i]) -
                   (1 - trust_in_history(relevance[i])) * doubt;
@@ -243,6 +256,8 @@ Sheet with_context(const Sheet& sheet, std::span<const float> log_odds, std::spa
   const std::vector<float> column_rivals = best_rivals(opinion.pairs, opinion.values, &Pair::target);
 
   add_by_row("last pass", kRises, [&](size_t i) { return log_odds[i]; });
+  // Signals that agree are seldom independent, so once a pair is likely, more of them count for less.
+  add_by_row("surplus", kFalls, [&](size_t i) { return std::max(0.0F, log_odds[i] - kLikely); });
   add_by_row("rival", kFalls, [&](size_t i) { return row_rivals[i]; });
   add_by_row("column rival", kFalls, [&](size_t i) { return column_rivals[i]; });
   add_by_row("share", kRises, [&](size_t i) { return opinion.values[i] / opinion.row_sums[sheet.pairs[i].source]; });
@@ -253,6 +268,12 @@ Sheet with_context(const Sheet& sheet, std::span<const float> log_odds, std::spa
   add_by_row("best of row", kRises, [&](size_t i) { return leads(i, row_rivals); });
   add_by_row("best of column", kRises, [&](size_t i) { return leads(i, column_rivals); });
   add_by_row("best of both", kRises, [&](size_t i) { return leads(i, row_rivals) && leads(i, column_rivals); });
+
+  const std::vector<float> row_leads = leads_over_free_rivals(opinion, &Pair::source, &Pair::target);
+  const std::vector<float> column_leads = leads_over_free_rivals(opinion, &Pair::target, &Pair::source);
+  add_by_row("free lead", kRises, [&](size_t i) { return row_leads[i]; });
+  add_by_row("free column lead", kRises, [&](size_t i) { return column_leads[i]; });
+  add_by_row("best of the free", kRises, [&](size_t i) { return row_leads[i] >= 0 && column_leads[i] >= 0; });
 
   const Kinship siblings(opinion, source.parents, target.parents);
 

@@ -19,8 +19,8 @@ void revise(const Sheet& sheet, std::span<float> log_odds, std::span<const size_
 
 // The log-odds, less what speaks against taking a pair unseen; the gate goes by this. Likely pairs that are wrong
 // mostly have a live rival or values unlike the target's earlier ones or, with no history to go by, join inner
-// elements, elements that lack the values or descriptions that their neighbours have, or values that nothing in the
-// target can be compared with.
+// elements, elements of unlike names, elements that lack the values or descriptions that their neighbours have, or
+// values that nothing in the target can be compared with.
 std::vector<float> sureness_of(const Sheet& sheet, std::span<const float> log_odds);
 
 }  // namespace mkb

@@ -61,12 +61,19 @@ std::vector<float> Fusion::log_odds(const Calibration& calibration) const {
 
 std::vector<float> Fusion::sureness(std::span<const float> log_odds) const { return sureness_of(sheet_, log_odds); }
 
-std::map<std::string, double> Fusion::shares(Pair pair) const {
+std::map<std::string, double> Fusion::shares(Pair pair, const Calibration& calibration) const {
   std::array<float, kEvidenceNames.size()> effects{};
   for (const auto& [pass, sheet] :
        {std::pair(&model_.passes.front(), &sheet_), std::pair(&model_.passes.back(), &context_)}) {
     const auto found = std::ranges::lower_bound(sheet->pairs, pair);
-    if (found != sheet->pairs.end() && *found == pair) pass->attribute(*sheet, found - sheet->pairs.begin(), effects);
+    if (found == sheet->pairs.end() || *found != pair) continue;
+    const size_t row = found - sheet->pairs.begin();
+    pass->attribute(*sheet, row, effects);
+    for (size_t i = 0; sheet == &context_ && i < calibration.weights.size(); ++i) {
+      const Signal& signal = context_.signals[i];
+      effects[static_cast<size_t>(signal.evidence)] +=
+          calibration.weights[i] / calibration.slope * pass->effects[i].standardised(signal.values[row]);
+    }
   }
   for (float& effect : effects) effect = std::max(effect, 0.0F);
   const float total = std::reduce(effects.begin(), effects.end());

@@ -40,7 +40,7 @@ class Fusion {
   const Pass& last_pass() const { return model_.passes.back(); }
 
   // Each kind of evidence's share of what speaks for a pair; empty for one that is no candidate.
-  std::map<std::string, double> shares(Pair pair) const;
+  std::map<std::string, double> shares(Pair pair, const Calibration& calibration) const;
 
  private:
   const FusionModel& model_;

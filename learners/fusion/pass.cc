@@ -14,18 +14,20 @@ std::vector<float> Pass::predict(const Sheet& sheet) const {
   const std::vector<float>& relevance = sheet["relevance"].values;
   const Eigen::ArrayXf trust =
       Eigen::ArrayXf::Map(relevance.data(), std::ssize(relevance)).unaryExpr(&trust_in_history);
+  const Eigen::ArrayXf distrust = 1 - trust;
   std::vector<float> sums(sheet.pairs.size());
   Eigen::ArrayXf::Map(sums.data(), trust.size()) = bias + shifting_bias * trust;
   for (size_t i = 0; i < effects.size(); ++i) {
     const Effect effect = effects[i];
     const Signal& signal = sheet.signals[i];
-    const float untrusting = effect.weight + effect.shifting_weight * shift_of(signal, 0);
-    const float gain = effect.weight + effect.shifting_weight * shift_of(signal, 1) - untrusting;
-    if (untrusting == 0 && gain == 0 && effect.absence == 0 && effect.shifting_absence == 0) continue;
+    if (effect.weight == 0 && effect.shifting_weight == 0 && effect.bend == 0 && effect.absence == 0 &&
+        effect.shifting_absence == 0)
+      continue;
+    const Eigen::ArrayXf& shifts = shift_of(signal, 1) == 1 ? trust : distrust;
     for (Eigen::Index row = 0; row < trust.size(); ++row) {
       const float value = signal.values[row];
-      sums[row] += std::isnan(value) ? effect.absence + effect.shifting_absence * trust[row]
-                                     : (untrusting + gain * trust[row]) * effect.standardised(value);
+      sums[row] +=
+          std::isnan(value) ? effect.absence + effect.shifting_absence * trust[row] : effect.of(value, shifts[row]);
     }
   }
   return sums;
@@ -36,8 +38,7 @@ void Pass::attribute(const Sheet& sheet, size_t row, std::span<float, kEvidenceN
   for (size_t i = 0; i < effects.size(); ++i) {
     const Signal& signal = sheet.signals[i];
 
-    const float weight = effects[i].weight + effects[i].shifting_weight * shift_of(signal, trust);
-    sums[static_cast<size_t>(signal.evidence)] += weight * effects[i].standardised(signal.values[row]);
+    sums[static_cast<size_t>(signal.evidence)] += effects[i].of(signal.values[row], shift_of(signal, trust));
   }
 }
 

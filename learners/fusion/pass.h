@@ -1,4 +1,5 @@
-// One pass of the fusion model: a logistic model of a sheet's signals, each of which can only push one way.
+// One pass of the fusion model: a logistic model of a sheet's signals, each of which can only push one way, though
+// harder on one side of its mean than on the other.
 //
 // The weights shift with the signal "relevance": the more the history resembles the source, the more the memory
 // signals count, and the less the others. Trees fit the training domains better, and new ones worse.
@@ -15,11 +16,20 @@ struct Pass {
   struct Effect {
     float mean = 0, scale = 1;
     float weight = 0, shifting_weight = 0;    // of the standardised value
+    float bend = 0;                           // what the weight gains where the value is above the mean
     float absence = 0, shifting_absence = 0;  // what is added where the signal is absent
 
     // 0 for an absent one.
     float standardised(float value) const {
       return std::isnan(value) ? 0 : std::clamp((value - mean) * scale, -4.0F, 4.0F);
+    }
+    // What a value that is present adds to the log-odds. See shift_of.
+    float of(float value, float shift) const {
+      return (weight + shifting_weight * shift + (value > mean ? bend : 0)) * standardised(value);
+    }
+    // The weight that holds on both sides of the mean.
+    float least_weight() const {
+      return std::min(weight, weight + bend, [](float a, float b) { return std::abs(a) < std::abs(b); });
     }
   };
 

@@ -138,8 +138,9 @@ void rank_by_fusion(const MatchInput& input, const Learnt& learnt, const Calibra
   std::ranges::fill(ranking.bars, ranking.further_target_bar);
   ranking.repeat_cost = 0.4F;
   ranking.crowd_cost = 3;
-  ranking.explain = [fusion = std::move(fusion), carried = std::move(carried)](Pair pair, Explanation& explanation) {
-    explanation.evidence = fusion.shares(pair);
+  ranking.explain = [&calibration, fusion = std::move(fusion), carried = std::move(carried)](Pair pair,
+                                                                                             Explanation& explanation) {
+    explanation.evidence = fusion.shares(pair, calibration);
     if (carried.contains(pair)) explanation.reason = "this was confirmed before the element was renamed or moved";
   };
 }

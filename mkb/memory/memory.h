@@ -23,7 +23,7 @@
 namespace mkb {
 
 // Records of another version are of no use: drop them, and feed the facts in again.
-inline constexpr uint32_t kDerivedVersion = 2;
+inline constexpr uint32_t kDerivedVersion = 3;
 
 struct ModelOptions {
   std::filesystem::path encoder;  // the sentence encoder's folder; empty for none

@@ -9,7 +9,12 @@
 namespace mkb {
 namespace {
 
-constexpr float kRidge = 150;
+constexpr float kRidge = 60;
+// Of the log-odds past which a pair is likely, a later pass takes back no more than this share. With more, further
+// evidence could make a pair less likely.
+constexpr float kMostSurplusTaken = 0.6F;
+// Its value; that times its shift; its part below the mean; and its part above.
+constexpr int kSignalInputs = 4;
 constexpr float kBiasInput = 10;  // so that the penalty hardly holds the bias
 
 // What is known for sure, but is too rare in the suites to be learnt from them: the least log-odds for a unit.
@@ -49,21 +54,25 @@ Layout::Layout(const std::vector<TrainingRow>& rows) : pass{.signature = rows[0]
 }
 
 LogisticProblem Layout::problem(const std::vector<TrainingRow>& rows) const {
-  LogisticProblem problem(std::ssize(rows), 2 * (std::ssize(pass.effects) + std::ssize(absences) + 1), kRidge);
-  auto& [inputs, labels, offsets, ridge, least, most] = problem;
+  LogisticProblem problem(std::ssize(rows), kSignalInputs * std::ssize(pass.effects) + 2 * (std::ssize(absences) + 1),
+                          kRidge);
+
   const auto relevance = &(*rows[0].sheet)["relevance"] - rows[0].sheet->signals.data();
-  for (Eigen::Index at = 0; at < inputs.rows(); ++at) {
+  for (Eigen::Index at = 0; at < problem.inputs.rows(); ++at) {
     const auto& [sheet, row, right, weight, fold] = rows[at];
     const float trust = trust_in_history(sheet->signals[relevance].values[row]);
-    labels[at] = right ? 1 : 0;
-    float* next = inputs.row(at).data();
+    problem.labels[at] = right ? 1 : 0;
+    float* next = problem.inputs.row(at).data();
     const auto add = [&](float value, float shift) {
       *next++ = value;
       *next++ = value * shift;
     };
     for (size_t i = 0; i < pass.effects.size(); ++i) {
       const Signal& signal = sheet->signals[i];
-      add(pass.effects[i].standardised(signal.values[row]), shift_of(signal, trust));
+      const float value = pass.effects[i].standardised(signal.values[row]);
+      add(value, shift_of(signal, trust));
+      *next++ = std::min(value, 0.0F);
+      *next++ = std::max(value, 0.0F);
     }
     for (const size_t i : absences) add(std::isnan(sheet->signals[i].values[row]) ? 1 : 0, trust);
     add(kBiasInput, trust / kBiasInput);
@@ -73,9 +82,10 @@ LogisticProblem Layout::problem(const std::vector<TrainingRow>& rows) const {
     const Signal& signal = rows[0].sheet->signals[i];
     if (signal.trend == kFree) continue;
     const float floor = kLeastEffects.contains(signal.name) ? kLeastEffects.at(signal.name) / pass.effects[i].scale : 0;
-    Eigen::ArrayXf& bounds = signal.trend == kRises ? least : most;
-    bounds[2 * i] = static_cast<float>(signal.trend) * floor;
-    bounds[2 * i + 1] = 0;
+    Eigen::ArrayXf& bounds = signal.trend == kRises ? problem.least : problem.most;
+    bounds.segment<kSignalInputs>(kSignalInputs * i) << static_cast<float>(signal.trend) * floor, 0, 0, 0;
+    if (signal.name == "surplus")
+      problem.least.segment<kSignalInputs>(kSignalInputs * i) << -kMostSurplusTaken / pass.effects[i].scale, 0, 0, 0;
   }
   return problem;
 }
@@ -84,8 +94,10 @@ Pass Layout::with(const Eigen::VectorXf& weights) const {
   Pass fitted = pass;
   const float* next = weights.data();
   for (Pass::Effect& effect : fitted.effects) {
-    effect.weight = *next++;
-    effect.shifting_weight = *next++;
+    effect.weight = next[0] + next[2];
+    effect.shifting_weight = next[1];
+    effect.bend = next[3] - next[2];
+    next += kSignalInputs;
   }
   for (const size_t i : absences) {
     fitted.effects[i].absence = *next++;
