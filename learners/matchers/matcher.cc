@@ -17,6 +17,7 @@ namespace {
 
 constexpr float kPrecedentScore = 0.99F;
 constexpr float kCarriedScore = 0.8F;
+constexpr float kMutualBar = 0.25F;
 constexpr size_t kMostExplained = 100'000;
 
 void rank_as_the_paper(const MatchInput& input, const Learnt& learnt, const MatchOptions& options, Ranking& ranking) {
@@ -97,6 +98,18 @@ float best_f1_bar(std::vector<float> probabilities) {
   return std::max(0.44F * best, 0.15F);
 }
 
+// Where each of two elements is the other's best, "nothing fits" would hide a fair guess. Proposing it costs no F1.
+void lower_bars_of_mutual_bests(int target_count, Ranking& ranking) {
+  std::vector<float> claims(target_count);
+  for (const std::vector<Scored>& row : ranking.rows) {
+    for (const auto [target, score] : row) claims[target] = std::max(claims[target], score);
+  }
+  for (size_t s = 0; const std::vector<Scored>& row : ranking.rows) {
+    float& bar = ranking.bars[s++];
+    if (!row.empty() && row[0].score == claims[row[0].target]) bar = std::min(bar, kMutualBar);
+  }
+}
+
 void rank_by_fusion(const MatchInput& input, const Learnt& learnt, const Calibration& calibration, double precision,
                     Fusion fusion, Ranking& ranking) {
   const float gate = calibration.record.gate(precision);
@@ -136,6 +149,7 @@ void rank_by_fusion(const MatchInput& input, const Learnt& learnt, const Calibra
   }
   ranking.further_target_bar = best_f1_bar(std::move(all));
   std::ranges::fill(ranking.bars, ranking.further_target_bar);
+  lower_bars_of_mutual_bests(input.target->size(), ranking);
   ranking.repeat_cost = 0.4F;
   ranking.crowd_cost = 3;
   ranking.explain = [&calibration, fusion = std::move(fusion), carried = std::move(carried)](Pair pair,

@@ -104,11 +104,11 @@ TEST_P(DayOne, ProposesNothingBetweenUnrelatedSchemas) {
 }
 
 TEST_P(DayOne, ReadsDescriptions) {
-  const Schema source = schema_of("a", {{.path = "/KUNNR", .description = "Number of the customer"},
-                                        {.path = "/WAERS", .description = "Currency of the invoice"},
-                                        {.path = "/BRGEW", .description = "Gross weight of the goods"}});
+  const Schema source = schema_of("a", {{.path = "/ZZ01", .description = "Number of the customer"},
+                                        {.path = "/ZZ02", .description = "Currency of the invoice"},
+                                        {.path = "/ZZ03", .description = "Gross weight of the goods"}});
   EXPECT_THAT(proposed(known.match(source, names("b", {"/currency", "/gross weight", "/customer number", "/carrier"}))),
-              ElementsAre("/KUNNR=/customer number", "/WAERS=/currency", "/BRGEW=/gross weight"));
+              ElementsAre("/ZZ01=/customer number", "/ZZ02=/currency", "/ZZ03=/gross weight"));
 }
 
 TEST_P(DayOne, TellsNamesakesApartByTheirParents) {

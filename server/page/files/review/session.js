@@ -95,7 +95,6 @@ export class Session extends EventTarget {
   /** "review", "accept", "none" or "confirmed". Undefined for an inner element that needs no decision. */
   statusOf(path) {
     const { decision } = this.matches.get(path);
-    if (decision === "none" && this.toReview.has(path)) return "review";
     return decision === "none" && !this.sources.get(path).leaf ? undefined : decision;
   }
 
