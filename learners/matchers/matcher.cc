@@ -150,7 +150,7 @@ void rank_by_fusion(const MatchInput& input, const Learnt& learnt, const Calibra
   ranking.further_target_bar = best_f1_bar(std::move(all));
   std::ranges::fill(ranking.bars, ranking.further_target_bar);
   lower_bars_of_mutual_bests(input.target->size(), ranking);
-  ranking.repeat_cost = 0.4F;
+  ranking.repeat_cost = 0.6F;
   ranking.crowd_cost = 3;
   ranking.explain = [&calibration, fusion = std::move(fusion), carried = std::move(carried)](Pair pair,
                                                                                              Explanation& explanation) {

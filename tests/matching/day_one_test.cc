@@ -103,6 +103,13 @@ TEST_P(DayOne, ProposesNothingBetweenUnrelatedSchemas) {
   EXPECT_THAT(answer.matches, Each(testing::Field(&ElementMatch::candidates, Not(IsEmpty()))));
 }
 
+TEST_P(DayOne, OffersTheTwoThatAreLeftOverForReview) {
+  const MatchAnswer answer =
+      known.match(table("a", {{"/email", kEmails}, {"/phone", kPhones}, {"/city", kTowns}, {"/since", kDates}}),
+                  table("b", {{"/enrolled", kBirthdays}, {"/city", kTowns}, {"/email", kEmails}, {"/phone", kPhones}}));
+  EXPECT_THAT(proposed(answer, Decision::review), Contains("/since=/enrolled"));
+}
+
 TEST_P(DayOne, ReadsDescriptions) {
   const Schema source = schema_of("a", {{.path = "/ZZ01", .description = "Number of the customer"},
                                         {.path = "/ZZ02", .description = "Currency of the invoice"},

@@ -27,7 +27,9 @@ TEST_P(Learning, OneConfirmationTeachesANameThatSaysNothing) {
   const double before = score(known.match(source, "ledger"), "/k7", "/pallet");
   known.learn({cryptic("earlier"), cryptic_truth("earlier")});
   const MatchAnswer answer = known.match(source, "ledger");
-  EXPECT_THAT(proposed(answer), ElementsAre("/zq=/shelf", "/k7=/pallet"));
+  EXPECT_THAT(row(answer, "/zq").targets, ElementsAre("/shelf"));
+  EXPECT_THAT(row(answer, "/k7").targets, ElementsAre("/pallet"));
+  EXPECT_LT(row(answer, "/remark").candidates[0].score, 0.5);
   EXPECT_GT(score(answer, "/k7", "/pallet"), before);
 }
 

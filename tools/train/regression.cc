@@ -19,7 +19,7 @@ constexpr float kBiasInput = 10;  // so that the penalty hardly holds the bias
 
 // What is known for sure, but is too rare in the suites to be learnt from them: the least log-odds for a unit.
 const std::map<std::string, float> kLeastEffects = {
-    {"opposites", 4.5F}, {"wrong kind", 3.0F},    {"strays", 2.5F},       {"names opposed", 0.5F},
+    {"opposites", 4.5F}, {"wrong kind", 4.5F},    {"strays", 2.5F},       {"names opposed", 0.5F},
     {"numbers", 0.4F},   {"required kind", 1.0F}, {"same letters", 0.5F}, {"likeness to rejected", 2.5F}};
 
 struct Layout {
