@@ -164,11 +164,10 @@ Proposal propose(const MatchInput& input, const Ranking& ranking, LabellingProbl
     const float first = score_of(ranking.rows[s], targets[0]);
     const bool sure = first >= 0.5F && ranking.sure.contains({s, targets[0]});
     proposal.decisions[s] = sure ? Decision::accept : Decision::review;
+    // A further target must be half as likely as the first, and more likely than not to hold up a sure one.
+    const float bar = std::max(ranking.further_target_bar, sure ? 0.5F : 0.5F * first);
     for (const auto [target, score] : ranking.rows[s]) {
-      // A further target that is less likely than not is no reason to hold up a sure one.
-      if (problem.one_to_one ||
-          score < (sure ? std::max(0.5F, ranking.further_target_bar) : ranking.further_target_bar))
-        break;
+      if (problem.one_to_one || score < bar) break;
       const bool both_have_better =
           logit(std::min(first, claims[target])) > logit(score) + (claims[target] == 1 ? 0.0F : 1.0F);
       if (target == targets[0] || both_have_better || !hard.allow(proposal.targets, s, target)) continue;
