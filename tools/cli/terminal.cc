@@ -113,8 +113,9 @@ ProgressBar::~ProgressBar() {
 
 void ProgressBar::show(double share) {
   constexpr int kLength = 30;
+  static const bool on_screen = is_screen(STDERR_FILENO);
   const int percent = std::clamp(static_cast<int>(100 * share), 0, 100);
-  if (percent == percent_ || !is_screen(STDERR_FILENO)) return;
+  if (percent == percent_ || !on_screen) return;
   percent_ = percent;
   std::cerr << fmt::format("\r{} [{:<{}}] {:3}%", label_, std::string(percent * kLength / 100, '#'), kLength, percent);
 }
